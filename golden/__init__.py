@@ -4,6 +4,7 @@ from .colour import STANDARDS, Converter, all_colours, hsv, ycbcr
 from .ellipse import Ellipse
 from .kmeans import KMeans
 from .luma_transform import LumaTransform
+from .network import Network
 from .pipeline import OUTPUTS, Pipeline, Run
 from .rule import Rule
 from .table import Axis, Table
@@ -16,6 +17,7 @@ __all__ = [
     "Ellipse",
     "KMeans",
     "LumaTransform",
+    "Network",
     "Pipeline",
     "Rule",
     "Run",

@@ -13,12 +13,13 @@ from ..support.errors import InputError
 from .colour import SPACES, Converter
 from .ellipse import Ellipse
 from .kmeans import KMeans
+from .network import Network
 from .pixels import INPUTS, Pixels, encode
 from .rule import Rule
 from .stages import Phase, Planes, Stage, Threshold
 from .table import Table
 
-Engine = Converter | Rule | Ellipse | Table | KMeans
+Engine = Converter | Rule | Ellipse | Table | Network | KMeans
 
 OUTPUTS = {
     "mask": {"skin": 1},
@@ -86,8 +87,13 @@ class Pipeline:
         return isinstance(self.engine, KMeans)
 
     @property
+    def is_network(self) -> bool:
+        return isinstance(self.engine, Network)
+
+    @property
     def is_per_pixel(self) -> bool:
-        return not self.stages and not self.needs_whole_frame
+        """Whether a pixel's result depends on its colour alone. If not, circuits need a size."""
+        return not (self.stages or self.is_network or self.needs_whole_frame)
 
     def require_circuit(self) -> None:
         if self.needs_whole_frame:
@@ -177,7 +183,7 @@ class Run:
     def _score(self, planes: Pixels) -> np.ndarray:
         engine = self.pipeline.engine
         assert not isinstance(engine, Converter)
-        if self.pipeline.needs_whole_frame:
+        if not self.pipeline.per_pixel.is_per_pixel:
             return engine.score(planes)
         score = np.empty(planes.shape, np.uint8)
         rows = max(1, _BLOCK // planes.shape[1])

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
-from skingate.golden import all_colours, hsv, ycbcr
+from skingate.golden import Axis, Network, Table, all_colours, hsv, ycbcr
 from skingate.golden.colour import CHANNELS
+from skingate.golden.network import FEATURES, Contrast, Layer, Taps
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -174,3 +175,44 @@ def hard_masks():
         return [*drawn, *(each[::-1] for each in drawn), (cb <= 127) & (cr >= 133), *noise]
 
     return masks
+
+
+def _layer(rng, network_so_far, level, channels, taps, weight_bits, wait=0):
+    """Random weights, with a shift and biases that keep most values inside their range."""
+    inputs = sum(network_so_far[t.source] * len(t.rows) * len(t.columns) for t in taps)
+    limit = 1 << weight_bits - 1
+    weights = rng.integers(-limit, limit, (channels, inputs), np.int8)
+    shift = round(np.log2(limit * inputs**0.5 / 2))
+    biases = 30 - (weights.sum(1) * 24 >> shift)
+    return Layer(level, taps, weights.tobytes(), tuple(biases.tolist()), shift, wait)
+
+
+@pytest.fixture(scope="session")
+def random_network():
+    """Makes a seeded network of any shape: levels, taps, skips, waits and widths."""
+
+    def make(seed, depth=4, top_level=2, **sizes):
+        pick, rng = random.Random(seed), np.random.default_rng(seed)
+        choices = {"activation_bits": (5, 6, 8), "weight_bits": (4, 5), "word": (4, 8)}
+        sizes = {name: pick.choice(each) for name, each in choices.items()} | sizes
+        bits, axes = pick.randint(1, 4), (Axis("cb", 16, 8, 64), Axis("cr", 16, 8, 80))
+        guide = Table(axes, bits, rng.integers(0, 1 << bits, 256, np.uint8).tobytes())
+        others = [Axis("y", 64, 4), Axis("cr", 32, 4, 100), Axis("b", 128, 2), Contrast(up=1)]
+        others += [Contrast(left=1, step=8), Contrast(up=2, bits=5, step=4), Contrast(left=2)]
+        features = (guide, *pick.sample(others, pick.randint(5, 7)))
+
+        def offsets():
+            return tuple(pick.sample(range(-2, 2), pick.randint(1, 2)))
+
+        channels, layers = [FEATURES], []
+        for at in range(depth):
+            is_inner = 0 < at < depth - 1
+            sources = {at, pick.randint(min(1, at), at)}
+            taps = tuple(Taps(each, offsets() if at else (0,), offsets()) for each in sources)
+            count = sizes["word"] * pick.randint(1, 3) if at < depth - 1 else 2
+            level, wait = (pick.randint(0, most) * is_inner for most in (top_level, 1))
+            layers.append(_layer(rng, channels, level, count, taps, sizes["weight_bits"], wait))
+            channels.append(count)
+        return Network(features, tuple(layers), **sizes)
+
+    return make

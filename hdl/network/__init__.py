@@ -1,0 +1,1 @@
+"""The network engine as a circuit."""

@@ -1,0 +1,99 @@
+"""When the circuit computes each layer's rows, and where it keeps them.
+
+A band is the 8 lines of one row of cells. Step t runs while band t + 1 comes in, and computes one
+row of each layer that is due: row j of a layer at step (j << level) + lag.
+
+The layers of one level share a ring of slots. A slot holds one word of channels for a whole row.
+The ring turns by one slot for each of the level's rows, so a row's age picks its slot.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...golden.network import CELL, Layer, Network
+
+CLOCKS_PER_TERM = 2  # so that a RAM with one port can be written between two reads
+FEWEST_TERMS = 4  # of a group, so that its sums have left before the next are ready
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Lists go by source: the features, and then each layer."""
+
+    network: Network
+
+    @cached_property
+    def lags(self) -> list[int]:
+        lags, levels = [0], self.network.levels
+        for layer in self.network.layers:
+            ready = (lags[source] + (row << levels[source]) for source, row, _ in layer.offsets())
+            lags.append(max(0, *ready) + layer.wait)
+        return lags
+
+    @property
+    def lines(self) -> int:
+        """From a pixel to its score: a band to fill, one to compute, and half to interpolate."""
+        return (self.lags[-1] + 2) * CELL + CELL // 2
+
+    @property
+    def top_level(self) -> int:
+        return max(self.network.levels)
+
+    def age(self, number: int, source: int, row: int, step: int) -> int:
+        """The turns of its ring since the row that layer `number` reads at `step` was written."""
+        level = self.network.levels[source]
+        wanted = (step - self.lags[number] >> level) + row
+        return (step >> level) - (self.lags[source] >> level) - wanted
+
+    def steps(self, number: int) -> range:
+        """Those at which a layer is due, in one period of the schedule."""
+        every = 1 << self.network.levels[number]
+        return range(self.lags[number] % every, 1 << self.top_level, every)
+
+    @cached_property
+    def rows_kept(self) -> list[int]:
+        """Zero for the features and the last layer, which have RAMs of their own."""
+        kept = [0] * len(self.lags)
+        for number, layer in enumerate(self.network.layers[1:], 2):
+            for source, row, _ in layer.offsets():
+                ages = (self.age(number, source, row, step) for step in self.steps(number))
+                kept[source] = max(kept[source], 1 + max(ages))
+        return kept
+
+    def words(self, source: int) -> int:
+        return -(-self.network.channels[source] // self.network.word)
+
+    def slots(self, level: int, before: int | None = None) -> int:
+        """The size of a level's ring, or the first slot of the source `before`."""
+        levels = self.network.levels[:before]
+        return sum(self.rows_kept[n] * self.words(n) for n, at in enumerate(levels) if at == level)
+
+    def pitch(self, level: int, width: int) -> int:
+        """The addresses of one slot, for frames up to `width`."""
+        return -(-max(1, width // CELL) >> self.top_level) << self.top_level - level
+
+    def ring_words(self, width: int, below: int | None = None) -> int:
+        """The words in all rings, or in those of the levels `below`."""
+        levels = range(self.top_level + 1 if below is None else below)
+        return sum(self.slots(level) * self.pitch(level, width) for level in levels)
+
+    def terms_per_group(self, layer: Layer) -> int:
+        """A term is one word of inputs, and a group two words of outputs."""
+        return max(FEWEST_TERMS, layer.matrix.shape[1] // self.network.word)
+
+    def terms(self, layer: Layer) -> int:
+        return self.terms_per_group(layer) * -(-layer.channels // (2 * self.network.word))
+
+    @property
+    def weight_rows(self) -> int:
+        """The weights' ROM has a row of word^2 weights for each clock of each term."""
+        return CLOCKS_PER_TERM * sum(map(self.terms, self.network.layers))
+
+    @cached_property
+    def loads(self) -> list[float]:
+        """The clocks for each cell of level 0, at each step of one period."""
+        loads = [0.0] * (1 << self.top_level)
+        for number, layer in enumerate(self.network.layers, 1):
+            for step in self.steps(number):
+                loads[step] += CLOCKS_PER_TERM * self.terms(layer) / (1 << layer.level)
+        return loads
