@@ -1,6 +1,6 @@
 """The network engine: colour, texture and wide context, in small whole numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,6 +66,12 @@ class Network:
         self._check_ends()
         for number, layer in enumerate(self.layers, 1):
             self._check_layer(number, layer)
+        # Every feature sees the same pixels, so a table cannot keep a standard of its own.
+        features = (
+            replace(each, standard=self.standard) if isinstance(each, Table) else each
+            for each in self.features
+        )
+        object.__setattr__(self, "features", tuple(features))
 
     def _check_ends(self) -> None:
         first, last = self.layers[0], self.layers[-1]

@@ -1,6 +1,7 @@
 """The model file: TOML with a format version. docs/detectors.md describes it."""
 
 import math
+import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,18 +10,23 @@ from typing import Any
 
 import tomli_w
 
-from ..golden import Converter, Ellipse, KMeans, LumaTransform, Pipeline, Rule, Table
+from ..golden import Converter, Ellipse, KMeans, LumaTransform, Network, Pipeline, Rule, Table
 from ..golden.ellipse import CENTRE_BITS, MATRIX_BITS
 from ..golden.pipeline import Engine
 from ..golden.stages import parse_stage
 from ..support.errors import InputError
 from ..support.files import write_whole
+from .network_file import network_keys, read_network
 from .section import Section
 from .table_file import read_table, table_keys
 
 FORMAT = 1
 MAX_BYTES = 8 << 20
 FOLDER = Path(__file__).parent
+# Strings are matched too, only so that what looks like a list inside one is passed over.
+_NUMBER_LIST = re.compile(
+    r'"""(?:\\.|[^"\\])*"""|"(?:\\.|[^"\\])*"|\[\n(?P<numbers>(?: +-?\d+,\n)+) *\]'
+)
 
 
 def shipped() -> list[str]:
@@ -55,7 +61,15 @@ def save_model(pipeline: Pipeline, path: str | Path) -> Path:
         **({"stages": list(map(str, pipeline.stages))} if pipeline.stages else {}),
         **_engine_table(pipeline.engine),
     }
-    return write_whole(Path(path), tomli_w.dumps(table, multiline_strings=True))
+    text = tomli_w.dumps(table, multiline_strings=True)
+    return write_whole(Path(path), _NUMBER_LIST.sub(_on_one_line, text))
+
+
+def _on_one_line(found: re.Match[str]) -> str:
+    """tomli_w gives every number a line, which would hide a network's shape."""
+    if found["numbers"] is None:
+        return found[0]
+    return f"[{' '.join(found['numbers'].split()).removesuffix(',')}]"
 
 
 def _pipeline(top: Section, name: str) -> Pipeline:
@@ -117,6 +131,8 @@ def _engine_table(engine: Engine) -> dict[str, Any]:
             return {"rule": engine.text}
         case Table():
             return {"table": table_keys(engine)}
+        case Network():
+            return {"network": network_keys(engine)}
         case KMeans():
             return {"kmeans": {"seed": engine.seed}}
         case Ellipse():
@@ -136,6 +152,7 @@ _ENGINES: dict[str, Callable[[Section], Engine]] = {
     "rule": lambda top: Rule(top.value("rule", str)),
     "ellipse": lambda top: _ellipse(top.section("ellipse")),
     "table": lambda top: read_table(top.section("table")),
+    "network": lambda top: read_network(top.section("network")),
     "kmeans": lambda top: _kmeans(top.section("kmeans")),
     "converter": lambda top: Converter(top.value("converter", str)),
     "classifier": lambda top: _shipped_engine(top.value("classifier", str)),

@@ -1,5 +1,7 @@
 """A TOML table that checks each value as it is taken, and names any key that is left."""
 
+import base64
+import zlib
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,11 @@ from ..support.errors import InputError
 
 _KINDS = {str: "text in quotes", int: "a whole number", dict: "a [table]", list: "a list"}
 _LARGEST = 1e12
+
+
+def packed(data: bytes) -> str:
+    """Bytes as text: deflated, and in base64."""
+    return base64.encodebytes(zlib.compress(data, 9)).decode()
 
 
 class Section:
@@ -30,8 +37,29 @@ class Section:
     def section(self, key: str) -> "Section":
         return Section(self.value(key, dict), f"{self._prefix}{key}.")
 
-    def sections(self, key: str) -> list["Section"]:
-        return [Section({key: each}, self._prefix).section(key) for each in self.value(key, list)]
+    def sections(self, key: str, most: int) -> list["Section"]:
+        if len(found := self.value(key, list)) > most:
+            raise InputError(f"{self._prefix + key!r} may have {most:,} items")
+        return [Section({key: each}, self._prefix).section(key) for each in found]
+
+    def whole_numbers(self, key: str, default: list[int] | None = None) -> tuple[int, ...]:
+        found = self._find(key, default)
+        if type(found) is not list or any(type(each) is not int for each in found):
+            raise InputError(f"{self._prefix + key!r} must be a list of whole numbers")
+        return tuple(found)
+
+    def unpacked(self, key: str, most: int) -> bytes:
+        """What `packed` wrote. No more than `most` bytes are ever inflated."""
+        inflater, text = zlib.decompressobj(), self.value(key, str)
+        try:
+            data = inflater.decompress(base64.b64decode(text), most + 1)
+        except (ValueError, zlib.error):
+            data = b""
+        if len(data) > most:
+            raise InputError(f"{self._prefix + key!r} may hold {most:,} bytes")
+        if not inflater.eof:  # reaching the end also checks zlib's checksum
+            raise InputError(f"{self._prefix + key!r} is damaged or cut off")
+        return data
 
     def numbers(self, key: str, *shape: int, default: float | None = None) -> Any:
         """A number, or nested lists of them in the given shape."""
