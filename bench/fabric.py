@@ -19,13 +19,17 @@ class Part:
     pins: int
     cell: str
     ram: str
+    multiplier: str
 
 
+_ICE40 = "ICESTORM_LC", "ICESTORM_RAM", "ICESTORM_DSP"
+_ECP5 = "TRELLIS_COMB", "DP16KD", "MULT18X18D"
 PARTS = {
-    "hx8k": Part("ice40", "--hx8k --package ct256", 206, "ICESTORM_LC", "ICESTORM_RAM"),
-    "up5k": Part("ice40", "--up5k --package sg48", 39, "ICESTORM_LC", "ICESTORM_RAM"),
-    "ecp5": Part("ecp5", "--25k --package CABGA381 --speed 6", 197, "TRELLIS_COMB", "DP16KD"),
+    "hx8k": Part("ice40", "--hx8k --package ct256", 206, *_ICE40),
+    "up5k": Part("ice40", "--up5k --package sg48", 39, *_ICE40),
+    "ecp5": Part("ecp5", "--25k --package CABGA381 --speed 6", 197, *_ECP5),
 }
+# Neither infers a DSP. One that a design instantiates is kept.
 _SYNTHESIS = {"ice40": "synth_ice40", "ecp5": "synth_ecp5 -nodsp"}
 
 
@@ -34,6 +38,8 @@ class Figures:
     mhz: float
     cells: int
     rams: int
+    multipliers: int
+    single_port_rams: int
 
 
 def measure(design: Design, part_name: str) -> Figures:
@@ -41,8 +47,9 @@ def measure(design: Design, part_name: str) -> Figures:
     netlist = _synthesise(design.verilog() + _wrapper(design, part.pins), part.family)
     reports = [_place(netlist, part, seed) for seed in SEEDS]
     rates = [min(clock["achieved"] for clock in each["fmax"].values()) for each in reports]
-    used = reports[0]["utilization"]
-    return Figures(median(rates), used[part.cell]["used"], used[part.ram]["used"])
+    used = {kind: each["used"] for kind, each in reports[0]["utilization"].items()}
+    optional = (used.get(kind, 0) for kind in (part.multiplier, "ICESTORM_SPRAM"))
+    return Figures(median(rates), used[part.cell], used[part.ram], *optional)
 
 
 def _wrapper(design: Design, pins: int) -> str:

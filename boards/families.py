@@ -40,6 +40,7 @@ _BY_DEVICE_PREFIX = {
         {
             "ICESTORM_LC": "logic_cells",
             "ICESTORM_RAM": "block_rams",
+            "ICESTORM_SPRAM": "single_port_rams",
             "ICESTORM_DSP": "multipliers",
             "ICESTORM_PLL": "plls",
         },

@@ -94,6 +94,6 @@ def _ports(component: wiring.Component) -> Iterator[tuple[str, wiring.Flow, Valu
         prefix = [str(part) for part in path if part != "payload"]
         if isinstance(value, data.View):
             for field, _ in value.shape():
-                yield "_".join([*prefix, field]), member.flow, Value.cast(value[field])
+                yield "_".join([*prefix, str(field)]), member.flow, Value.cast(value[field])
         elif not isinstance(value, Const):  # the `ready` of a stream that cannot be stalled
             yield "_".join(prefix), member.flow, Value.cast(value)

@@ -28,3 +28,10 @@ def family_of(platform: Any) -> str | None:
     if isinstance(platform, Target | LatticePlatform) and platform.family in FAMILIES:
         return platform.family
     return None
+
+
+def is_ultraplus(platform: Any) -> bool:
+    """Whether it has the iCE40 UltraPlus's DSPs and large RAMs. A `Target` is taken to."""
+    if isinstance(platform, SiliconBluePlatform):
+        return platform.device.startswith("iCE40UP")
+    return family_of(platform) == "ice40"

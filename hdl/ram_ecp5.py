@@ -8,6 +8,7 @@ from amaranth import Cat, ClockSignal, Const, Instance, Module, Signal, Value
 from amaranth.utils import exact_log2
 
 from .blocks import ecp5_tiling
+from .pins import pin_by_pin
 
 if TYPE_CHECKING:
     from .ram import Ram
@@ -31,7 +32,7 @@ def ecp5_ram(ram: "Ram", words: Sequence[int]) -> Module:
         for column in range(columns):
             bits = slice(column * width, (column + 1) * width)
             pins = {"i_CEB": ram.r_en, "i_OCEA": ram.r_out_en, "i_OCEB": ram.r_out_en}
-            pins |= _bus("i_ADB", _address(ram.r_addr[:low], low, 0), _ADDRESS_PINS)
+            pins |= pin_by_pin("i_ADB", _address(ram.r_addr[:low], low, 0), _ADDRESS_PINS)
             if ram.writable:
                 write = ram.w_en & (ram.w_addr[low:] == row) if tiling.rows > 1 else ram.w_en
                 w_addr, w_data = ram.w_addr[:low], Value.cast(ram.w_data)[bits]
@@ -40,11 +41,11 @@ def ecp5_ram(ram: "Ram", words: Sequence[int]) -> Module:
             # Yosys holds WEA high for words of 36 bits. The clock enable serves every width.
             pins |= {"i_CEA": write, "i_WEA": Const(1)}
             byte_enables = width // _BYTE if width > _BYTE else 0
-            pins |= _bus("i_ADA", _address(w_addr, low, byte_enables), _ADDRESS_PINS)
-            pins |= _bus("i_DIA", w_data[:_DATA_PINS], _DATA_PINS)
-            pins |= _bus("i_DIB", w_data[_DATA_PINS:], _DATA_PINS)
+            pins |= pin_by_pin("i_ADA", _address(w_addr, low, byte_enables), _ADDRESS_PINS)
+            pins |= pin_by_pin("i_DIA", w_data[:_DATA_PINS], _DATA_PINS)
+            pins |= pin_by_pin("i_DIB", w_data[_DATA_PINS:], _DATA_PINS)
             data = Signal(2 * _DATA_PINS, name=f"block{row}_{column}_data")
-            pins |= _bus("o_DOA", data[:_DATA_PINS]) | _bus("o_DOB", data[_DATA_PINS:])
+            pins |= pin_by_pin("o_DOA", data[:_DATA_PINS]) | pin_by_pin("o_DOB", data[_DATA_PINS:])
             m.d.comb += output[bits].eq(data if width > _DATA_PINS else data[_DATA_PINS:])
             part = [word >> bits.start & (1 << width) - 1 for word in contents]
             m.submodules[f"block{row}_{column}"] = _block(width, _initial(part, width, depth), pins)
@@ -64,14 +65,8 @@ def _block(width: int, initial: dict[str, Const], pins: dict[str, Any]) -> Insta
     for side in "AB":
         fixed |= {f"p_DATA_WIDTH_{side}": width, f"p_REGMODE_{side}": "OUTREG"}
         fixed |= {f"i_CLK{side}": ClockSignal(), f"i_RST{side}": Const(0)}
-        fixed |= _bus(f"i_CS{side}", Cat(), 3)
+        fixed |= pin_by_pin(f"i_CS{side}", Cat(), 3)
     return Instance("DP16KD", **fixed, **initial, **pins)
-
-
-def _bus(name: str, value: Value, pins: int = 0) -> dict[str, Value]:
-    """One pin for each bit, and zeros up to `pins`."""
-    bits = [*value, *[Const(0)] * (pins - len(value))]
-    return {f"{name}{at}": bit for at, bit in enumerate(bits)}
 
 
 def _address(word: Value, bits: int, byte_enables: int) -> Value:

@@ -11,6 +11,7 @@ from amaranth import Cat, ClockSignal, Const, Instance, Module, Signal, Value
 from amaranth.utils import exact_log2
 
 from .blocks import ice40_tiling
+from .pins import fitted
 
 if TYPE_CHECKING:
     from .ram import Ram
@@ -46,7 +47,7 @@ def ice40_ram(ram: "Ram", words: Sequence[int]) -> Module:
             i_RCLK=ClockSignal(),
             i_RCLKE=ram.r_en,
             i_RE=Const(1),
-            i_RADDR=_fitted(ram.r_addr[:low], 11),
+            i_RADDR=fitted(ram.r_addr[:low], 11),
             o_RDATA=pins,
             i_WCLK=ClockSignal(),
             i_WE=Const(1),
@@ -77,14 +78,10 @@ def _write_port(ram: "Ram", held: list[tuple[int, int]], step: int, low: int) ->
     return {
         "p_WRITE_MODE": mode,
         "i_WCLKE": enable,
-        "i_WADDR": _fitted(address, 11),
-        "i_WDATA": _fitted(data, _PINS),
-        "i_MASK": _fitted(mask, _PINS),
+        "i_WADDR": fitted(address, 11),
+        "i_WDATA": fitted(data, _PINS),
+        "i_MASK": fitted(mask, _PINS),
     }
-
-
-def _fitted(value: Value, pins: int) -> Value:
-    return Cat(value, Const(0, pins - len(value)))
 
 
 def _initial(bits: np.ndarray) -> dict[str, Const]:

@@ -15,13 +15,19 @@ from .models import with_models
 
 _DEFAULT_FAMILY = "ice40"
 
-# The cells that have a model: Yosys's own, except for the ECP5's RAM and multiplier.
+# Elsewhere Yosys's models are a second opinion. It has none of the first two, and takes minutes
+# to read its own of the third.
+_OUR_MODELS = "DP16KD", "MULT18X18D", "SB_SPRAM256KA"
 _MODELLED = {
-    "ice40": "SB_(LUT4|CARRY|DFF(E?S[RS]|E)?|RAM40_4K)",
+    "ice40": "SB_(LUT4|CARRY|DFF(E?S[RS]|E)?|RAM40_4K|SPRAM256KA|MAC16)",
     "ecp5": "LUT4|PFUMX|L6MUX21|CCU2C|TRELLIS_(FF|DPR16X4)|DP16KD|MULT18X18D",
 }
 # The modes that a pin chooses, which a model cannot refuse by itself.
-_TIED_LOW = {"DP16KD": "WEB|RST[AB]|CS[AB][0-2]", "MULT18X18D": "SOURCE[AB]"}
+_TIED_LOW = {
+    "DP16KD": "WEB|RST[AB]|CS[AB][0-2]",
+    "MULT18X18D": "SOURCE[AB]|RST0",
+    "SB_SPRAM256KA": "STANDBY|SLEEP",
+}
 _SYNTHESIS = """
 read_verilog design.v
 synth_{family} -top {top}
@@ -61,8 +67,7 @@ class Netlist(Compiled):
             "read_verilog -defer -overwrite design.v; "
             f"hierarchy -check -top {self.design.name}"
         )
-        # Yosys models all of the iCE40's cells, and its models are a second opinion.
-        return with_models(netlist.verilog) if family == "ecp5" else netlist.verilog, read
+        return with_models(netlist.verilog, _OUR_MODELS), read
 
 
 def synthesise(design: Design, family: str) -> Synthesised:

@@ -155,7 +155,8 @@ def test_the_multiplier_model_against_yosyss_mapping(a, b):
         ("ecp5", "DP16KD", "DOB0", {"i_WEB": Const(1)}, "WEB of a DP16KD"),
         ("ecp5", "DP16KD", "DOB0", {"i_CLKB": ~ClockSignal()}, "another clock"),
         ("ecp5", "MULT18X18D", "P0", {"i_SOURCEA": Const(1)}, "SOURCEA of a MULT18X18D"),
-        ("ecp5", "MULT18X18D", "P0", {"p_REG_OUTPUT_CLK": "CLK0"}, "REG_OUTPUT_CLK"),
+        ("ecp5", "MULT18X18D", "P0", {"p_REG_OUTPUT_CLK": "CLK1"}, "a_mode_with_no_model"),
+        ("ecp5", "MULT18X18D", "P0", {"p_REG_OUTPUT_CE": "CE1"}, "REG_OUTPUT_CE"),
     ],
 )
 def test_what_has_no_model_is_an_error(family, kind, output, settings, complaint):
