@@ -4,9 +4,12 @@ import pkgutil
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..support.errors import InputError
+
+if TYPE_CHECKING:
+    from ..golden import Pipeline
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +20,8 @@ class Board:
     least that the core runs at. `programmer` is a command, to which the bitstream's name is added.
     `pll_pad` says that the oscillator is on an iCE40 PLL's own pad. Without `self_test`, the
     link design leaves the self-test out, to save room. `max_size` is the largest frame of a design
-    with stages, unless the build names another; its width fills the part's block RAMs.
+    with stages, unless the build names another; its width fills the part's block RAMs. A network
+    keeps far more lines, and is built for `network_width`.
     """
 
     name: str
@@ -29,12 +33,16 @@ class Board:
     pll_pad: bool = False
     self_test: bool = True
     max_size: tuple[int, int] = (2048, 2048)
+    network_width: int = 1280
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]*", self.name):  # it names the output files
             raise InputError(f"a board's name is letters, digits, '.' and '-', not {self.name!r}")
         if not (self.clock_mhz > 0 and self.baud > 0 and self.programmer):
             raise InputError(f"{self.name} needs a clock and a baud rate above 0, and a programmer")
+
+    def largest_frame(self, pipeline: "Pipeline") -> tuple[int, int]:
+        return (self.network_width, self.max_size[1]) if pipeline.is_network else self.max_size
 
     def make_platform(self) -> Any:
         named = self.platform
@@ -51,6 +59,7 @@ BOARDS = {
             clock_mhz=48,
             programmer=("iceprog",),
             pll_pad=True,
+            network_width=640,
             max_size=(1024, 1024),
         ),
         Board(

@@ -85,9 +85,9 @@ def build(
         pll.mhz * 1e6 / board.baud,
         output,
         tunable=tunable,
-        max_size=max_size or (board.max_size if pipeline.stages else None),
+        max_size=max_size or (None if pipeline.is_per_pixel else board.largest_frame(pipeline)),
         frames=frames,
-        self_test=(board.self_test and not pipeline.stages) or not frames,
+        self_test=(board.self_test and pipeline.is_per_pixel) or not frames,
     )
     stem = board.name if frames else f"{board.name}.{design}"
 

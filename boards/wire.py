@@ -123,8 +123,8 @@ def circuit_for(pipeline: Pipeline, tunable: bool) -> tuple[str, list[tuple[Requ
 
 
 def check_sweepable(pipeline: Pipeline) -> None:
-    if pipeline.stages:
-        raise InputError("the self-test is for models without stages: send pictures instead")
+    if not pipeline.is_per_pixel:
+        raise InputError("the self-test is for models without stages or a network: send pictures instead")
 
 
 def checksum(output: str, results: np.ndarray) -> int:

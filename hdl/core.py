@@ -36,8 +36,8 @@ class Core(wiring.Component):
         tunable: bool = False,
     ) -> None:
         pipeline.require_circuit()
-        if pipeline.stages:
-            raise InputError("a Core works on single pixels: build stages with hdl.stages.staged")
+        if pipeline.stages or (pipeline.is_network and isinstance(output, str)):
+            raise InputError("a Core works on single pixels: build others with hdl.stages.staged")
         self._fields = pipeline.fields(output) if isinstance(output, str) else output
         self.lanes = lanes
         taken, given = (beat(each, lanes) for each in (INPUTS[pipeline.input], self._fields))

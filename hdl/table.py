@@ -46,6 +46,10 @@ def table_mask(table: Table, colour: Colour, threshold: int) -> Node:
     return _read(_address(table.axes, colour), (table.scores >= threshold).view(np.uint8), 1, None)
 
 
+def table_level(table: Table, colour: Colour) -> Node:
+    return _read(_address(table.axes, colour), table.levels, table.score_bits, None)
+
+
 def table_score(
     table: Table, colour: Colour, loader: TableLoader | None, bank: Node | None
 ) -> Node:
@@ -61,7 +65,7 @@ def _read(address: Node, words: np.ndarray, bits: int, loader: Any) -> Node:
 
 
 def _address(axes: Sequence[Axis], colour: Colour, bank: Node | None = None) -> Node:
-    parts = [_bin(axis, colour[axis.channel]) for axis in reversed(axes)] + [bank] * bool(bank)
+    parts = [axis_bin(axis, colour[axis.channel]) for axis in reversed(axes)] + [bank] * bool(bank)
     widths = [axis.bits for axis in reversed(axes)] + [1] * bool(bank)
 
     def join(*values: Value) -> Value:
@@ -71,6 +75,6 @@ def _address(axes: Sequence[Axis], colour: Colour, bank: Node | None = None) -> 
     return Node("address", join, tuple(filter(None, parts)), 0, (1 << sum(widths)) - 1)
 
 
-def _bin(axis: Axis, channel: Sum) -> Node:
+def axis_bin(axis: Axis, channel: Sum) -> Node:
     offset = Sum.of((channel - axis.start).node())
     return clamp((offset / axis.step).floor(), 0, axis.bins - 1).node()

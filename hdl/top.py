@@ -39,10 +39,11 @@ def with_plain_streams(pipeline: Pipeline, options: Options) -> Design:
 
 def _components(pipeline: Pipeline, options: Options) -> tuple[wiring.Component, AxiLite | None]:
     fields, lanes, size = pipeline.fields(options.output), options.lanes, options.size
+    pipeline.require_circuit()
     check_width(pipeline.input, (size or options.max_size or (0, 0))[0])
-    core = staged(pipeline, options) if pipeline.stages else _core(pipeline, options)
+    core = _core(pipeline, options) if pipeline.is_per_pixel else staged(pipeline, options)
     control = AxiLite(core) if options.tunable else None
-    component = core if pipeline.stages else _framed(core, fields, options)
+    component = _framed(core, fields, options) if pipeline.is_per_pixel else core
     if options.interface == "axis":
         component = AxisVideo(component, INPUTS[pipeline.input], fields, lanes)
     return component, control

@@ -49,7 +49,7 @@ def check_frame(pipeline: Pipeline, options: Options, width: int, height: int) -
 
 
 def _sized(pipeline: Pipeline, options: Options) -> Options:
-    if pipeline.stages and not (options.size or options.max_size):
+    if not (pipeline.is_per_pixel or options.size or options.max_size):
         return replace(options, max_size=DEFAULT_MAX_SIZE)
     return options
 
@@ -95,7 +95,7 @@ class Bench:
         self.records: RecordCheck | None = None  # of the same frames, with bbox or regions
         self._video = Run(pipeline)
         component = self.design.component
-        self._staged = getattr(component, "inner", component) if pipeline.stages else None
+        self._staged = None if pipeline.is_per_pixel else getattr(component, "inner", component)
         self._random = np.random.default_rng(seed)
         self._waveform = Waveform(self.design.widths)
         self._circuit = SIMULATORS[self.simulator](self.design)
@@ -126,7 +126,7 @@ class Bench:
         self._held = False
         if reset_after is None:
             self._drain(board)
-            self._run(board, self._tail)  # nothing more may come out
+            self._run(board, self._tail(frames[-1].shape[1]))  # nothing more may come out
             self._drain_records(board)
         else:
             self._run(board, reset_after + 1, reset=True)
@@ -165,10 +165,13 @@ class Bench:
     def _busy(self, clocks: int) -> np.ndarray:
         return bursts(self._random, clocks) if self.stalls else np.ones(clocks, np.uint8)
 
-    @property
-    def _tail(self) -> int:
+    def _tail(self, width: int) -> int:
         rest = 0 if self._staged is None else self._staged.pace.long_rest
-        return self.design.latency + 2 + rest
+        return self.design.latency + 2 + rest + self._line_rest(width)
+
+    def _line_rest(self, width: int) -> int:
+        """What a network adds to each line."""
+        return self._staged.idle_after_line_at(width) if self.pipeline.is_network else 0
 
     @property
     def _fault_cycle(self) -> int | None:
@@ -183,6 +186,7 @@ class Bench:
         with progress(f"simulating ({self.simulator})", board.traffic.pixels, "px") as bar:
             while (remaining := count - board.received) > 0:
                 wanted = remaining + (count > board.sent) * self.design.latency
+                wanted += self._line_rest(widest)
                 self._run(board, min(self._circuit.batch, wanted + 64 * self.stalls))
                 if board.received > count - remaining:
                     bar.update(board.traffic.pixels * board.received // count - bar.n)

@@ -67,7 +67,9 @@ def _ticks(
     for height, width in traffic.shapes:
         steps = np.ones((height + pace.lines, width), np.int64)
         steps[:height] = _gaps(busy, height * width).reshape(height, width)
-        *rests, final_rest = pace.rests_after_frame()
+        *rests, final_rest = pace.rests_after_frame(
+            width, int(steps[height - 1, 1:].sum()) - width + 1
+        )
         steps[1:height, 0] += pace.rest_after_line(width)
         steps[height:, 0] += np.array(rests, np.int64)
         times = start + steps.cumsum()

@@ -46,9 +46,9 @@ class Traffic:
         for name, bits in INPUTS[pipeline.input].items():
             self.beats[f"i_{name}"] = self._pack([each[name] for each in sent], bits)
         step = (
-            (run or Run(pipeline)).step
-            if pipeline.stages
-            else partial(pipeline.predict, output=output)
+            partial(pipeline.predict, output=output)
+            if pipeline.is_per_pixel
+            else (run or Run(pipeline)).step
         )
         golden = self.golden = [step(frame) for frame in frames]
         self.expects = {"o_first": first, "o_last": last}

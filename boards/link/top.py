@@ -55,6 +55,7 @@ class Link(wiring.Component):
                 f"{pipeline.name!r} only converts colours, and a board returns masks: "
                 "choose a detector"
             )
+        pipeline.require_circuit()
         if pipeline.input != "rgb888":
             raise InputError(f"the link carries rgb888 pixels, not {pipeline.input}")
         if output not in wire.RESULTS:
@@ -62,18 +63,18 @@ class Link(wiring.Component):
         self._receiver = Receiver(clocks_per_bit)
         self._transmitter = Transmitter(clocks_per_bit)
         if self_test is None:
-            self_test = not pipeline.stages
+            self_test = pipeline.is_per_pixel
         elif self_test:
             wire.check_sweepable(pipeline)
         options = Options("stream", output, tunable=tunable, max_size=max_size)
         self._core = (
-            staged(pipeline, options)
-            if pipeline.stages
-            else Core(pipeline, output, tunable=tunable)
+            Core(pipeline, output, tunable=tunable)
+            if pipeline.is_per_pixel
+            else staged(pipeline, options)
         )
         self._tester = SelfTest(self._core, output) if self_test else None
         self.core = self._tester or self._core
-        if frames and not pipeline.stages:
+        if frames and pipeline.is_per_pixel:
             self.core = Edge(self.core)
         self._reporter, slots = None, 0
         if pipeline.stages and (records := self.core.chain.records) is not None:

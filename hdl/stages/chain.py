@@ -11,11 +11,12 @@ from amaranth import Cat, Const, Module
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...golden import Pipeline
+from ...golden import Network, Pipeline
 from ...golden.pixels import INPUTS
 from ...golden.stages import Phase, Stage
 from ...support.errors import InputError
 from ..core import Core
+from ..network import NetworkCircuit
 from ..options import Options
 from ..streams import beat, fields_of, free_running
 from .neighbours import Flow
@@ -102,15 +103,16 @@ def _circuits(pipeline: Pipeline, options: Options, makers: Circuits) -> list[St
                 add(given, partial(makers[type(part)], part))
 
     phases = {part.phase for part in pipeline.parts}
-    if Phase.SCORE not in phases:  # the classifier then has a cheaper way to its mask
+    # The classifier may have a cheaper way to its mask.
+    if Phase.SCORE not in phases and not pipeline.is_network:
         phases.remove(Phase.THRESHOLD)
     add_parts(phases - {Phase.BALANCE})
-    if Phase.BALANCE in phases:
-        balanced = replace(pipeline, input="rgb888")
-        add(INPUTS["rgb888"], lambda place: PerPixel(place, balanced, options.tunable))
-        add_parts({Phase.BALANCE})
-        if pipeline.input != "rgb888":
-            add(INPUTS[pipeline.input], lambda place: PerPixel(place, pipeline))
+    seen = replace(pipeline, input="rgb888") if Phase.BALANCE in phases else pipeline
+    if isinstance(seen.engine, Network):
+        add(INPUTS[seen.input], partial(NetworkCircuit, seen.engine))
     else:
-        add(INPUTS[pipeline.input], lambda place: PerPixel(place, pipeline, options.tunable))
+        add(INPUTS[seen.input], lambda place: PerPixel(place, seen, options.tunable))
+    add_parts({Phase.BALANCE})
+    if seen.input != pipeline.input:
+        add(INPUTS[pipeline.input], lambda place: PerPixel(place, pipeline))
     return circuits

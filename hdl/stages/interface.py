@@ -24,7 +24,7 @@ class Staged(wiring.Component):
     """Frames from `i` to `o`, `lines` lines and `latency` clocks later, and records on `r`.
 
     One beat a clock. With `ready`, it makes the pauses that it needs, and a frame's flush overlaps
-    the next frame of its width. `bare` needs `idle_after_line` and `idle_after_frame` clocks from
+    the next frame of its width, except in a network. `bare` needs `idle_after_line` and `idle_after_frame` clocks from
     its source, and raises `o_overrun` until a reset if it had to drop a beat for want of them.
     """
 
@@ -38,9 +38,7 @@ class Staged(wiring.Component):
         self._sequencer = Sequencer(INPUTS[pipeline.input], options, self.pace)
         self._body = self.chain if self.is_bare else Edge(self.chain)
         self.latency, self.lines = self._body.latency + self.is_bare, self.pace.lines
-        self.idle_after_line = self.pace.rest_after_line(
-            self.beats((options.size or (1 << 16,))[0])
-        )
+        self.idle_after_line = self.idle_after_line_at((options.size or options.max_size or ())[0])
         if options.tunable:
             cores = (each.core for each in self.chain.circuits if isinstance(each, PerPixel))
             self.bus = next(core.bus for core in cores if hasattr(core, "bus"))
@@ -63,8 +61,12 @@ class Staged(wiring.Component):
     def beats(self, width: int) -> int:
         return -(-width // self.lanes)
 
+    def idle_after_line_at(self, width: int) -> int:
+        return self.pace.rest_after_line(self.beats(width))
+
     def idle_after_frame(self, width: int) -> int:
-        return sum(self.pace.rests_after_frame()) + self.lines * self.beats(width)
+        beats = self.beats(width)
+        return sum(self.pace.rests_after_frame(beats)) + self.lines * beats
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o
@@ -100,13 +102,16 @@ class Staged(wiring.Component):
 
 
 def _check(pipeline: Pipeline, options: Options) -> None:
+    these = "networks" if pipeline.is_network else "stages"
+    if pipeline.is_network and (options.tunable or pipeline.input == "ycbcr422"):
+        raise InputError("a network's circuit takes rgb888 or rgb565, and is not tunable")
     if options.interface == "video":
         raise InputError(
-            "stages answer whole lines late, and the video interface cannot delay its syncs so "
+            f"{these} answer whole lines late, and the video interface cannot delay its syncs so "
             "far: use bare, stream or axis"
         )
     if not (options.size or options.max_size):
-        raise InputError("stages need the frame's size: give --size WxH or --max-size WxH")
+        raise InputError(f"{these} need the frame's size: give --size WxH or --max-size WxH")
     if pipeline.input == "ycbcr422" and options.lanes == 1:
         raise InputError(
             "stages need a fixed latency, which 4:2:2 has only in whole pairs: use 2 lanes or more"

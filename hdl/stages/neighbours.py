@@ -64,7 +64,7 @@ def columns(
         lines.append(_like(both if age <= radius else read, f"line{age}"))
     stored = [(age, *place) for age in range(1, len(lines)) for place in _places(lines[age])]
     word = Cat(lines[age][lane][name] for age, lane, name in stored)
-    m.submodules.lines = ram = Ram(len(word), 1 << len(x))
+    m.submodules.lines = ram = Ram(len(word), max(line_beats, 2))
     m.d.comb += [
         ram.r_addr.eq(x),
         word.eq(ram.r_data),

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, signed
+from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ..options import Options
 from ..streams import beat
-from .ticks import Fields, StageCircuit, tick, when
+from .ticks import Fields, LineTime, StageCircuit, delayed, tick, when
 
 SHORTEST_LINE = 4  # clocks, so that a line buffer's word is written before it is read again
 
@@ -28,6 +28,7 @@ class Pace:
     idle_after_line: int
     long_rest: int
     long_rests: frozenset[int]
+    line_time: LineTime | None
 
     @classmethod
     def of(cls, circuits: Sequence[StageCircuit]) -> "Pace":
@@ -35,27 +36,35 @@ class Pace:
         waits = {n for n, each in zip(behind, circuits, strict=True) if each.idle_after_frame}
         idle = max(each.idle_after_line for each in circuits)
         longest = max(idle, SHORTEST_LINE, *(each.idle_after_frame for each in circuits))
-        return cls(sum(each.lines for each in circuits), idle, longest, frozenset(waits))
+        line_time = next((each.line_time for each in circuits if each.line_time), None)
+        return cls(sum(each.lines for each in circuits), idle, longest, frozenset(waits), line_time)
 
     @property
     def short_rest(self) -> int:
         return max(SHORTEST_LINE - 1, self.idle_after_line)
 
-    def rest_after_line(self, beats: int) -> int:
-        return self.short_rest if self.idle_after_line or beats < SHORTEST_LINE else 0
+    def line_clocks(self, beats: int) -> int:
+        """The fewest from a line's first tick to the next's."""
+        return self.line_time.clocks(beats) if self.line_time else beats
 
-    def rests_after_frame(self) -> list[int]:
-        """After a frame's last line, and after each phantom."""
-        lines = range(self.lines + 1)
-        return [self.long_rest if n in self.long_rests else self.short_rest for n in lines]
+    def rest_after_line(self, beats: int) -> int:
+        rest = self.short_rest if self.idle_after_line or beats < SHORTEST_LINE else 0
+        return max(rest, self.line_clocks(beats) - beats)
+
+    def rests_after_frame(self, beats: int, gaps: int = 0) -> list[int]:
+        """After a frame's last line, which had so many clocks of `gaps`, and after each phantom."""
+        lines, owed = range(self.lines + 1), self.line_clocks(beats) - beats
+        rests = (self.long_rest if n in self.long_rests else self.short_rest for n in lines)
+        return [max(rest, owed - gaps * (not n)) for n, rest in enumerate(rests)]
 
 
 class Sequencer(wiring.Component):
     """Turns the beats of `i` into ticks on `o`, in the same clock, one a clock.
 
     `announce` says that a frame's first beat is on offer, or will be in the next clock, beside its
-    `width` and `height`. A frame as wide as the one before starts at any line of that one's flush.
-    A short line or frame is filled up, and what lies beyond a line's or a frame's end is dropped.
+    `width` and `height`. A frame as wide as the one before starts at any line of that one's flush,
+    unless lines are timed. A short line or frame is filled up, and what lies beyond a line's or a
+    frame's end is dropped.
     """
 
     def __init__(self, fields: Fields, options: Options, pace: Pace) -> None:
@@ -87,7 +96,6 @@ class Sequencer(wiring.Component):
         lines_left = Signal(signed(len(self.height) + 1), reset_less=True)
         rest_left = Signal(signed(pace.long_rest.bit_length() + 1), init=-1)
         at_line_end, on_last_line, rested = beats_left[-1], lines_left[-1], rest_left[-1]
-        since_end = Signal(pace.lines + 1)  # bit n: a frame ended n lines ago
 
         foreign = i.p.first & ~fresh
         ticks = o.valid & o.ready
@@ -106,7 +114,12 @@ class Sequencer(wiring.Component):
             *(o.p[name].eq(i.p[name]) for name in self._fields),
         ]
 
-        long_rest = (Cat(ends_frame, since_end) & sum(1 << n for n in pace.long_rests)).any()
+        line_ends, between = ticks & at_line_end, ~active & ~in_frame
+        line_ended = Signal()
+        frame_ended = Signal()
+        m.d.sync += [line_ended.eq(line_ends), frame_ended.eq(ends_frame)]
+        owed, long_rest = self._flush(m, line_ended, frame_ended)
+        long_rest |= ends_frame & (0 in pace.long_rests)
         rests = narrow | ends_frame | ~in_frame | long_rest | bool(pace.idle_after_line)
         with m.If(active):
             m.d.sync += rest_left.eq(Mux(long_rest, pace.long_rest - 2, pace.short_rest - 2))
@@ -114,11 +127,6 @@ class Sequencer(wiring.Component):
             m.d.sync += rest_left.eq(rest_left - 1 | rested << len(rest_left) - 1)
 
         # A line lasts 4 clocks or more, so what changes only by the line may lag.
-        line_ends, between = ticks & at_line_end, ~active & ~in_frame
-        line_ended = Signal()
-        frame_ended = Signal()
-        m.d.sync += [line_ended.eq(line_ends), frame_ended.eq(ends_frame)]
-        m.d.sync += when(line_ended, since_end, Cat(frame_ended, since_end))
         with m.If(between):
             m.d.sync += lines_left.eq(last_line)
         with m.Elif(line_ended):
@@ -126,8 +134,11 @@ class Sequencer(wiring.Component):
         with m.If(ticks | ~active):
             m.d.sync += beats_left.eq(Mux(at_line_end | ~active, span, beats_left - 1))
 
+        if pace.line_time:
+            rested &= _timer(m, pace.line_time, ticks, line_ended, span)
+            same_width = 0
+
         # Flags are written as gates, for the reason that `when` gives.
-        owed = since_end[: pace.lines].any()
         starts, resumes = self.starts, ~active & rested & (in_frame | owed | self.announce)
         interrupted = self.announce & in_frame & ~fresh
         cut_short = ticks & ~at_line_end & i.p.last
@@ -144,6 +155,21 @@ class Sequencer(wiring.Component):
             skipping.eq((runs_long | skipping & ~(i.valid & i.p.last)) & ~interrupted & ~between),
         ]
         return m
+
+    def _flush(self, m: Module, line_ended: Value, frame_ended: Value) -> tuple[Value, Value]:
+        """Whether a frame needs more lines to push it out, and whether this one needs a long rest."""
+        lines, long_rests = self._pace.lines, sorted(self._pace.long_rests - {0})
+        if not self._pace.line_time:
+            since_end = Signal(lines)  # bit n: a frame ended n lines ago
+            m.d.sync += when(line_ended, since_end, Cat(frame_ended, since_end))
+            return since_end.any(), Cat(since_end[n - 1] for n in long_rests).any()
+        # Frames do not overlap here, so a count does for the many lines.
+        phantom, owed = Signal(range(lines + 2), reset_less=True), Signal()
+        with m.If(line_ended):
+            m.d.sync += phantom.eq(Mux(frame_ended, 1, phantom + owed))
+        is_last = delayed(m, phantom == lines, 1, "is_last")
+        m.d.sync += when(line_ended, owed, frame_ended | owed & ~is_last)
+        return owed, delayed(m, owed & phantom.matches(*long_rests), 1, "long_rest")
 
     def _size(self, m: Module) -> tuple[Any, ...]:
         """A line's beats less 2, whether it is narrow, its spare lanes, whether the announced frame
@@ -167,3 +193,17 @@ class Sequencer(wiring.Component):
             m.d.sync += width.eq(self.width)
             m.d.sync += [old.eq(new) for old, new in zip(kept, announced, strict=True)]
         return Mux(self.starts, announced[0], span), narrow, spare, same, self.height - 2
+
+
+def _timer(m: Module, time: LineTime, ticks: Value, line_ended: Value, span: Value) -> Value:
+    """Whether the next line may start in the next clock."""
+    ticked, in_line = Signal(), Signal()
+    m.d.sync += [ticked.eq(ticks), in_line.eq((in_line | ticked) & ~line_ended)]
+    cells = delayed(m, time.cells(span) - 1, 1, "cells")
+    cells_left = Signal(cells.shape(), init=-1)
+    clocks_left = Signal(range(-1, time.per_cell), reset_less=True)
+    starts = ticked & ~in_line
+    m.d.sync += clocks_left.eq(Mux(starts | clocks_left[-1], time.per_cell - 2, clocks_left - 1))
+    counts = clocks_left[-1] & ~cells_left[-1]
+    m.d.sync += cells_left.eq(Mux(starts, cells, cells_left - counts))
+    return cells_left[-1]

@@ -45,12 +45,31 @@ class Place:
         return -(-self.size[0] // self.lanes)
 
 
+@dataclass(frozen=True)
+class LineTime:
+    """The fewest clocks from one line's first tick to the next's, for work that outlasts its line.
+
+    That is `per_cell` for each 8 beats, and for `spare_cells` more.
+    """
+
+    per_cell: int
+    spare_cells: int
+
+    def cells(self, span: Any) -> Any:
+        """For a line of `span` + 2 beats."""
+        return (span >> 3) + 1 + self.spare_cells
+
+    def clocks(self, beats: int) -> int:
+        return self.cells(beats - 2) * self.per_cell + 3  # the timer takes those 3
+
+
 class StageCircuit(wiring.Component):
     """Ticks from `i` to `o`, one a clock, never stalled. Wanted fields that it does not write pass.
 
     Every tick in gives one tick out, `latency` clocks later. A window's ticks carry the pixels of
     `lines` lines before, and `lookahead` of its clocks are the next ticks of the same line, if any.
-    The circuit may ask for idle clocks after each line and after each frame.
+    The circuit may ask for idle clocks after each line and after each frame. With a `line_time`,
+    a frame must also have left it before the next begins.
     """
 
     latency: int
@@ -58,6 +77,7 @@ class StageCircuit(wiring.Component):
     lookahead = 0
     idle_after_line = 0
     idle_after_frame = 0
+    line_time: LineTime | None = None
 
     def __init__(self, place: Place, **more_ports: Any) -> None:
         self.place = place

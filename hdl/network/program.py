@@ -1,0 +1,87 @@
+"""A network as the contents of three ROMs: what to read, its weights, and the biases."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from ...golden.network import Layer
+from .plan import CLOCKS_PER_TERM, FEWEST_TERMS, Plan
+
+DRAIN_CLOCKS = FEWEST_TERMS * CLOCKS_PER_TERM  # in which a group's sums leave
+
+
+@dataclass(frozen=True)
+class Program:
+    """Each layer computes a cell in groups of 2 words of channels, and a group term by term."""
+
+    plan: Plan
+
+    @property
+    def _word(self) -> int:
+        return self.plan.network.word
+
+    @cached_property
+    def terms(self) -> list[dict[str, int]]:
+        """The word to read. It is above the frame, and so zero, until step `from_step`."""
+        numbers = range(1, len(self.plan.lags))
+        return [term for number in numbers for term in self._terms_of(number)]
+
+    def _terms_of(self, number: int) -> list[dict[str, int]]:
+        plan, layer = self.plan, self.plan.network.layers[number - 1]
+        group = []
+        for source, row, column in layer.offsets():
+            level, lag = plan.network.levels[source], plan.lags[number]
+            first = plan.slots(level, source) + plan.age(number, source, row, lag)
+            place = {
+                "level": level,
+                "column": column,
+                "from_step": (lag - (row << level)) * (row < 0),
+            }
+            slots = (first + at * (plan.rows_kept[source] or 1) for at in range(plan.words(source)))
+            group += [place | {"slot": slot, "ends_group": 0} for slot in slots]
+        group += group[:1] * (FEWEST_TERMS - len(group))  # their weights are zero
+        return [*group[:-1], group[-1] | {"ends_group": 1}] * self._groups(layer)
+
+    @cached_property
+    def first_terms(self) -> list[int]:
+        """Of each layer, and then their count."""
+        return [0, *accumulate(map(self.plan.terms, self.plan.network.layers))]
+
+    @cached_property
+    def first_groups(self) -> list[int]:
+        return [0, *accumulate(map(self._groups, self.plan.network.layers))]
+
+    def _groups(self, layer: Layer) -> int:
+        return self.plan.terms(layer) // self.plan.terms_per_group(layer)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """By clock, channel of the group, and input of the half word."""
+        lanes, half, rows = 2 * self._word, self._word // CLOCKS_PER_TERM, []
+        for layer in self.plan.network.layers:
+            shape = self._groups(layer) * lanes, self.plan.terms_per_group(layer) * self._word
+            whole = np.pad(layer.matrix, [(0, n) for n in np.subtract(shape, layer.matrix.shape)])
+            by_clock = whole.reshape(self._groups(layer), lanes, -1, half).swapaxes(1, 2)
+            rows.append(by_clock.reshape(-1, lanes, half))
+        return np.concatenate(rows).astype(np.int64)
+
+    @cached_property
+    def biases(self) -> np.ndarray:
+        """By clock of a group's drain, and channel within it."""
+        lanes = 2 * self._word
+        rows = [
+            np.pad(each.biases, (0, -each.channels % lanes)) for each in self.plan.network.layers
+        ]
+        return np.concatenate(rows).reshape(-1, lanes // DRAIN_CLOCKS)
+
+    @cached_property
+    def sum_range(self) -> range:
+        """What any channel's sum can be, for any activations whatever."""
+        network = self.plan.network
+        most = (1 << network.activation_bits) - 1
+        weights = [layer.matrix.astype(np.int64) for layer in network.layers]
+        lo = min(int(each.clip(None, 0).sum(1).min()) for each in weights)
+        hi = max(int(each.clip(0, None).sum(1).max()) for each in weights)
+        return range(min(-1, lo * most), hi * most + 1)
