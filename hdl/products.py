@@ -39,7 +39,7 @@ class Products(wiring.Component):
         elif is_ultraplus(platform) and not self.in_logic:
             products = self._sb_mac16(m)
         else:
-            products = Cat(self._adders(m, weight) for weight in self.w)
+            products = self._adders(m)
         m.d.comb += self.p.eq(products)
         return m
 
@@ -48,10 +48,26 @@ class Products(wiring.Component):
         products = Cat(a * w.word_select(k, len(w) // 2) for k in range(2))
         return _held(m, _held(m, products, "early"), "products")
 
-    def _adders(self, m: Module, weight: Value) -> Value:
-        """A tree of three levels. The first takes the weight's bits in pairs."""
-        terms = [(Mux(bit, self.a, 0), 1) for bit in weight]  # each with the weight bits it covers
-        for level in range(self.latency):
+    def _adders(self, m: Module) -> Value:
+        """The inputs may come from far, so they go straight into registers.
+
+        That leaves two levels of adders, for four terms. So over 4 bits, a term covers 2 of them.
+        """
+        a, thrice = _held(m, self.a, "factor"), _held(m, self.a + (self.a.shift_left(1)), "thrice")
+        span, products = 1 if len(self.w[0]) <= 4 else 2, []
+        for weight in (_held(m, each, "weight") for each in self.w):
+            terms = []
+            for digit in (weight[at : at + span] for at in range(0, len(weight), span)):
+                term = Mux(digit[0], a, 0)
+                if len(digit) == 2:
+                    term = Mux(digit[1], Mux(digit[0], thrice, a.shift_left(1)), term)
+                terms.append((term, len(digit)))
+            products.append(self._tree(m, terms))
+        return Cat(products)
+
+    def _tree(self, m: Module, terms: list[tuple[Value, int]]) -> Value:
+        """Each term comes with how many of the weight's bits it covers, the lowest first."""
+        for level in range(self.latency - 1):
             pairs, terms = [terms[at : at + 2] for at in range(0, len(terms), 2)], []
             for (total, bits), *others in pairs:
                 for high, more in others:
@@ -77,7 +93,10 @@ class Products(wiring.Component):
         return output[: 2 * self.p_bits]
 
     def _sb_mac16(self, m: Module) -> Value:
-        """Two 8x8 multipliers. Each accumulator adds zero, to lend its register as the third."""
+        """Two 8x8 multipliers. Each accumulator adds zero, to lend its register as the third.
+
+        Yosys 0.71's `synth_ice40 -dsp` must not be used: it resets an instantiated DSP's mode.
+        """
         output = Signal(4 * _ICE40_BITS)
         settings = {"p_MODE_8x8": Const(1), "p_A_REG": Const(1), "p_B_REG": Const(1)}
         low = ["AHOLD", "BHOLD", "CHOLD", "DHOLD", "CI", "ACCUMCI", "SIGNEXTIN"]
