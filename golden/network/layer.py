@@ -12,6 +12,7 @@ LEVELS = 4
 FARTHEST_TAP = 7
 MOST_INPUTS = 1024  # keeps every sum below 2^24
 BIAS_BITS = 12
+_STRIP = 1 << 14  # cells at a time, so that the sums take little memory
 
 
 @dataclass(frozen=True)
@@ -82,15 +83,20 @@ class Layer:
     ) -> np.ndarray:
         """The first `rows` rows of cells. Each source has the rows that those reach."""
         columns = -(-sources[0].shape[1] >> self.level)
-        sums, used = np.zeros((rows * columns, self.channels), np.float32), 0
         weights = self.matrix.T.astype(np.float32)  # whole numbers stay exact, and BLAS is fast
-        for source, row, column in self.offsets():
-            y, x = (np.arange(n) << self.level >> levels[source] for n in (rows, columns))
-            inputs = _cells_at(sources[source], y + row, x + column).reshape(len(sums), -1)
-            sums += inputs @ weights[used : used + inputs.shape[1]]
-            used += inputs.shape[1]
-        values = (sums.astype(np.int32) >> self.shift) + np.array(self.biases, np.int32)
-        return values.clip(0, (1 << bits) - 1).astype(np.uint8).reshape(rows, columns, -1)
+        cells, step = np.empty((rows, columns, self.channels), np.uint8), max(1, _STRIP // columns)
+        for top in range(0, rows, step):
+            strip, used = cells[top : top + step], 0
+            places = top + np.arange(len(strip)), np.arange(columns)
+            sums = np.zeros((len(strip) * columns, self.channels), np.float32)
+            for source, row, column in self.offsets():
+                y, x = (each << self.level >> levels[source] for each in places)
+                inputs = _cells_at(sources[source], y + row, x + column).reshape(len(sums), -1)
+                sums += inputs @ weights[used : used + inputs.shape[1]]
+                used += inputs.shape[1]
+            values = (sums.astype(np.int32) >> self.shift) + np.array(self.biases, np.int32)
+            strip[:] = values.clip(0, (1 << bits) - 1).reshape(strip.shape)
+        return cells
 
 
 def _cells_at(cells: np.ndarray, y: np.ndarray, x: np.ndarray) -> np.ndarray:
