@@ -46,7 +46,11 @@ def shipped_models(train: str, validation: str, test: str) -> str:
     models = [load_model(name) for name in shipped() if name not in NO_ROW]
     models = [each for each in models if not each.is_converter]
     jobs = [
-        (each.name, Options(family="ecp5", size=(1920, 1080) if each.stages else None), "ecp5")
+        (
+            each.name,
+            Options(family="ecp5", size=None if each.is_per_pixel else (1920, 1080)),
+            "ecp5",
+        )
         for each in models
     ]
     found = zip(models, scores(models, validation, test), measured(jobs), strict=True)

@@ -64,6 +64,8 @@ class Tuning:
             shape = f"{tuning._add_bounds(engine)} {pipeline.threshold == 0}"
         elif isinstance(engine, Converter):
             raise InputError("a converter has nothing to tune")
+        elif pipeline.is_network:
+            raise InputError("a network cannot be tunable: its weights are built into its circuit")
         else:
             tuning._add("threshold", 8, False, pipeline.threshold, "skin is score >= this")
             if isinstance(engine, Table):

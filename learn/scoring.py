@@ -88,6 +88,10 @@ def score_dataset(
     dataset: Dataset, pipelines: Sequence[Pipeline], masks: Sequence[MaskFunction] = ()
 ) -> list[Scores]:
     """`masks` take the place of the pipelines' own, and are called from several threads."""
+    if not dataset.is_pictures and any(each.is_network for each in pipelines):
+        raise InputError(
+            f"{dataset.name} is a table of pixels, and a network needs their neighbours"
+        )
     masks = masks or [pipeline.mask for pipeline in pipelines]
 
     def judge(example: Example) -> tuple[Labelled, list[Any]]:

@@ -101,17 +101,18 @@ def verify(
     stalls: bool = False,
     **circuit: Unpack[Circuit],
 ) -> "Result":
-    """Send all 16,777,216 colours through the simulated circuit; with stages, random frames."""
+    """Send all 16,777,216 colours through the circuit; where neighbours matter, random frames."""
     from .sim.traffic import random_frames
 
     options = circuit_options(circuit, stalls)
     pipeline = load_model(model, input=input)
-    if not pipeline.stages:
+    if pipeline.is_per_pixel:
         options.check_frame(4096, 4096)  # before any circuit is built
     with open_bench(pipeline, options, simulator, stalls) as bench:
-        bench.send(
-            *(random_frames(pipeline, bench.options) if pipeline.stages else [all_colours()])
+        frames = (
+            [all_colours()] if pipeline.is_per_pixel else random_frames(pipeline, bench.options)
         )
+        bench.send(*frames)
     return bench.result
 
 

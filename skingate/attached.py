@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 SIMULATED = "sim"
 _SIMULATED_TIMEOUT = 5  # seconds: a simulated self-test is silent for far longer than a real one
-_SIMULATED_SIZE = 4096, 4096  # with stages
+_SIMULATED_SIZE = 4096, 4096  # with stages or a network
 
 Device = str | os.PathLike[str]
 
@@ -74,7 +74,7 @@ class Attached:
 
     def start_video(self) -> Callable[[np.ndarray], Comparison]:
         """Make the board forget earlier frames, and return what compares the next ones."""
-        if self._pipeline.stages:
+        if not self._pipeline.is_per_pixel:
             self.host.identify()
         return partial(self._compare, Run(self._pipeline))
 
@@ -84,7 +84,7 @@ class Attached:
             hardware = self.host.process(rgb, advance=bar.update)
         self.seconds += time.perf_counter() - started
         cycles = (self.cycles or 0) - cycles
-        planes = golden.step(rgb) if self._pipeline.stages else None
+        planes = None if self._pipeline.is_per_pixel else golden.step(rgb)
         field = wire.FIELDS[self.identity.output]
         software = planes[field].view(hardware.dtype) if planes else self._golden(rgb)
         difference = hardware != software
@@ -165,7 +165,7 @@ def _simulate(pipeline: Pipeline, output: str, tunable: bool) -> Iterator["Termi
     from .sim.terminal import Terminal
 
     # The fewest clocks a bit make the fastest simulation.
-    max_size = _SIMULATED_SIZE if pipeline.stages else None
+    max_size = None if pipeline.is_per_pixel else _SIMULATED_SIZE
     link = Link(pipeline, MIN_CLOCKS_PER_BIT, output, tunable=tunable, max_size=max_size)
     with Compiled(Design.of(link)) as circuit:
         with Terminal(circuit, clocks_per_bit=MIN_CLOCKS_PER_BIT) as terminal:
@@ -189,5 +189,7 @@ def run(
 
 def self_test(model: Model = DEFAULT_MODEL, *, port: Device, baud: int | None = None) -> Sweep:
     """Have the board on `port`, or "sim", sweep all 16,777,216 colours at its full core clock."""
-    with attach(model, port, baud=baud) as board:
+    pipeline = load_model(model)
+    wire.check_sweepable(pipeline)  # before a simulated board is built
+    with attach(pipeline, port, baud=baud) as board:
         return board.self_test()

@@ -35,7 +35,7 @@ class Comparison:
     mismatches: int  # counts wrong marks and timing as well, which `difference` cannot show
     cycles: int  # 0 on a real board
     first_mismatch: str | None  # the bench's first, which may lie in an earlier picture
-    planes: dict[str, Any] | None = field(default=None, repr=False)  # golden's, if it has stages
+    planes: dict[str, Any] | None = field(default=None, repr=False)  # golden's, of whole frames
 
     @property
     def equal(self) -> bool:
@@ -73,7 +73,7 @@ def _compare(bench: "Bench", frames: list[np.ndarray]) -> Comparison:
     mismatches, cycles = bench.result.mismatches, bench.result.cycles
     hardware = bench.send(*frames)[-1]
     pipeline, output = bench.pipeline, bench.options.output
-    planes = bench.golden[-1] if pipeline.stages else None
+    planes = None if pipeline.is_per_pixel else bench.golden[-1]
     every = planes or pipeline.predict(frames[-1], output)
     software = {name: every[name] for name in pipeline.fields(output)}
     result = bench.result

@@ -19,6 +19,8 @@ def fusion(counts: ColourCounts, settings: Settings) -> ColourFunction:
             raise InputError("a converter finds no skin, so it cannot be a member of a fusion")
         if member.needs_whole_frame:
             raise InputError("k-means gives a colour no fixed score, so a fusion cannot take it")
+        if member.is_network:
+            raise InputError("a network gives a colour no fixed score, so a fusion cannot take it")
         if not 0 < weight < math.inf:
             raise InputError(f"a member's weight must be a number above 0, not {weight}")
     members, weights = zip(*settings.members, strict=True)

@@ -29,7 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--max-size",
         type=options.size,
         metavar="WxH",
-        help="the largest frame (default with stages: 1024x1024 on an iCE40, else 2048x2048)",
+        help="the largest frame, for stages or a network (default: 1024x1024 on an iCE40, "
+        "else 2048x2048)",
     )
     group.add_argument("--baud", type=int, metavar="N", help="default: see `skingate boards`")
 
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace) -> Outcome:
     )
     timing = "met" if built.timing_met else "MISSED"
     rows = [("timing", f"{timing}: clock {built.clock_mhz:g} MHz, Fmax {built.fmax_mhz:.1f} MHz")]
-    if pipeline.stages:
+    if not pipeline.is_per_pixel:
         rows.append(("frames", "up to {}x{}".format(*built.max_size)))
     for name, count in built.resources.items():
         rows.append((name.replace("_", " "), f"{count['used']:,} of {count['available']:,}"))

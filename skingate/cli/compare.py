@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     from ..api import open_bench
     from ..comparison import compare_frame, start_video
+    from ..ip.timing import latency_of
     from ..sim.bench import check_frame
     from .comparing import Comparing
 
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> Outcome:
     setup = [
         f"{bench.simulator} simulator",
         f"{bench.options.interface} interface",
-        f"latency {bench.design.latency} clocks",
+        f"latency {latency_of(bench.design)}",
         *(["random gaps and stalls"] if bench.stalls else []),
     ]
     verdict = simulation.verdict(bench.result, pipeline.name, simulator)

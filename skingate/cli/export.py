@@ -17,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from ..ip import Bundle
+    from ..ip.timing import latency_of
     from ..support.files import write_whole
 
     pipeline = options.detector(args)
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> Outcome:
     rows = [
         ("inputs", " ".join(inputs)),
         ("outputs", " ".join(outputs)),
-        ("latency", f"{lines} lines and " * bool(lines) + f"{bundle.design.latency} clocks"),
+        ("latency", latency_of(bundle.design)),
         ("beside it", " ".join(path.name for path in paths[1:])),
     ]
     wrote = f"Wrote the {pipeline.name} circuit to {paths[0]}"

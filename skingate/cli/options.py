@@ -105,7 +105,7 @@ def add_circuit(parser: argparse.ArgumentParser, interface: str | None = None) -
         "--max-size", type=size, metavar="WxH", help="take the size from i_width and i_height"
     )
     group.add_argument(
-        "--family", choices=("ecp5", "ice40"), help="use that family's RAM primitives"
+        "--family", choices=("ecp5", "ice40"), help="use that family's RAMs and multipliers"
     )
 
 

@@ -57,6 +57,9 @@ def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
 
 
 def _self_test(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
+    from ..boards.wire import check_sweepable
+
+    check_sweepable(pipeline)  # before a simulated board is built
     with _attach(args, pipeline) as board:
         sweep = board.self_test()
     hardware, software = f"{sweep.hardware:08x}", f"{sweep.software:08x}"

@@ -1,4 +1,4 @@
-"""Check the circuit against software on all colours or, with stages, on random frames."""
+"""Check the circuit against software on all colours or, with stages or a network, random frames."""
 
 import argparse
 

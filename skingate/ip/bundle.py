@@ -11,11 +11,10 @@ from ..golden import Pipeline
 from ..golden.pixels import INPUTS
 from ..golden.tuning import Tuning
 from ..hdl import Options, top_level
-from ..hdl.axis import AxisVideo, Fields, pixel_layout
-from ..hdl.stages import Staged
+from ..hdl.axis import Fields, pixel_layout
 from ..header import c_header
 from .ports import ports
-from .timing import diagram
+from .timing import diagram, idle_by_width, latency_of, most_idle, staged_of
 from .vectors import Row, script
 
 _TEMPLATES = jinja2.Environment(
@@ -32,9 +31,7 @@ class Bundle:
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
         self.pipeline, self.options = pipeline, options
         self.design = top_level(pipeline, options)
-        top = self.design.component
-        inner = top.inner if isinstance(top, AxisVideo) else top
-        self.staged = inner if isinstance(inner, Staged) else None
+        self.staged = staged_of(self.design)
         packings = {
             "s_axis_tdata": _packing(INPUTS[pipeline.input]),
             "m_axis_tdata": _packing(pipeline.fields(options.output)),
@@ -79,6 +76,9 @@ class Bundle:
             quoted=_inert(": ".join(filter(None, (pipeline.name, pipeline.about)))),
             design=self.design,
             staged=self.staged,
+            latency=latency_of(self.design),
+            idle_by_width=idle_by_width,
+            most_idle=most_idle,
             ports=self.ports,
             version=version("skingate"),
             **more,

@@ -1,7 +1,9 @@
-"""A timing diagram in text: the testbench's first beats, at the circuit's declared latency."""
+"""A circuit's timing in words, and as a diagram of the testbench's first beats."""
 
 from collections.abc import Sequence
 
+from ..hdl import Design
+from ..hdl.stages import Staged
 from .ports import Port
 from .vectors import Vector
 
@@ -9,6 +11,29 @@ _BEATS = 8  # even, so that no 4:2:2 pixel is left waiting for its pair
 _STEP = 4  # characters a clock
 _HIGH, _LOW = "‾" * _STEP, "_" * _STEP
 _MARKS = ("first", "last", "tuser", "tlast", "de", "hsync", "vsync")
+_COMMON_WIDTHS = (160, 320, 640, 800, 1024, 1280, 1920, 3840)
+
+
+def staged_of(design: Design) -> Staged | None:
+    inner = getattr(design.component, "inner", design.component)
+    return inner if isinstance(inner, Staged) else None
+
+
+def latency_of(design: Design) -> str:
+    lines = staged.lines if (staged := staged_of(design)) else 0
+    return f"{lines} lines and " * bool(lines) + f"{design.latency} clocks"
+
+
+def idle_by_width(staged: Staged, widest: int) -> dict[int, tuple[int, int]]:
+    """The idle clocks after a line, and after a frame, at common widths and at the widest."""
+    widths = [*(each for each in _COMMON_WIDTHS if each < widest), widest]
+    return {w: (staged.idle_after_line_at(w), staged.idle_after_frame(w)) for w in widths}
+
+
+def most_idle(staged: Staged, widest: int) -> tuple[int, int]:
+    """The same, enough for every width: a line just short of a whole cell may need the most."""
+    widths = range(1, widest + 1)
+    return max(map(staged.idle_after_line_at, widths)), max(map(staged.idle_after_frame, widths))
 
 
 def diagram(ports: Sequence[Port], vectors: Sequence[Vector], latency: int) -> str:

@@ -17,6 +17,8 @@ Row = dict[str, int]  # by port
 _PIXELS = 1024  # about so many in a frame, to keep the file short
 _WHOLE = 4 * _PIXELS  # the largest fixed frame that stages are sent in full
 _CANDIDATES = 1 << 16
+_PATCHWORKS = 16
+_TAN = np.array([224, 172, 140])
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,15 @@ def script(pipeline: Pipeline, options: Options, staged: Staged | None) -> Scrip
     if staged:
         sizes, is_cut = _staged_sizes(sizes, options, staged.lines)
     random = np.random.default_rng(0)
-    frames = [_frame(pipeline, random, *size) for size in sizes]
+    draw = _patchwork if pipeline.is_network else _frame
+    frames = [draw(pipeline, random, *size) for size in sizes]
     traffic = Traffic(pipeline, options.output, frames, options.lanes)
     vectors = _vectors(pipeline, options, traffic)
     if not staged:
         return Script(vectors, len(vectors))
     for (width, height), start in zip(sizes, traffic.starts, strict=False):
         beats = staged.beats(width)
-        rests = [staged.pace.rest_after_line(beats)] * (height - 1) + [
-            staged.idle_after_frame(width)
-        ]
+        rests = [staged.idle_after_line_at(width)] * (height - 1) + [staged.idle_after_frame(width)]
         for at, rest in zip(start - 1 + beats * np.arange(1, height + 1), rests, strict=True):
             vectors[at] = replace(vectors[at], rest=rest)
     if is_cut:
@@ -127,6 +128,28 @@ def _frame(pipeline: Pipeline, random: np.random.Generator, width: int, height: 
                 surest = skin[pipeline.per_pixel.score(skin[:, None].repeat(2, 1))[:, 0].argmax()]
                 frame[: height * 3 // 4, width // 4 : width * 3 // 4] = surest
     return frame
+
+
+def _patchwork(
+    pipeline: Pipeline, random: np.random.Generator, width: int, height: int
+) -> np.ndarray:
+    """A network sees no skin in noise. So this draws grainy patches, half of them in shades of tan,
+    and of several such frames keeps the one whose top lines come nearest to being half skin.
+    """
+
+    def draw() -> np.ndarray:
+        side = random.integers(8, max(9, width // 2))
+        y, x = np.mgrid[:height, :width] // side
+        patches = y.max() + 1, x.max() + 1, 1
+        tan = _TAN * random.uniform(0.5, 1.1, patches)
+        colours = np.where(
+            random.random(patches) < 0.5, tan, random.integers(0, 256, (*patches[:2], 3))
+        )
+        grain = random.normal(0, 2, (height, width, 3))
+        return (colours[y, x] + grain).clip(0, 255).astype(np.uint8)
+
+    frames = (draw() for _ in range(_PATCHWORKS))
+    return min(frames, key=lambda frame: abs(pipeline.mask(frame)[:2].mean() - 0.5))
 
 
 def _packed(row: Row, stream: str, bus: str, fields: Fields, lanes: int) -> Row:

@@ -37,7 +37,7 @@ class Plot:
 
 
 def boundary(pipeline: Pipeline) -> Boundary:
-    """Find the boundary by asking the detector, so that any kind of detector has one."""
+    """Find the boundary by asking the detector, so that any detector by colour has one."""
     colours = _colours()
     _, cb, cr = ycbcr(colours)
     cells = _cells(cb, cr)

@@ -16,7 +16,8 @@ MOST_DRAWN = 24
 class Report:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self._boundary = None if pipeline.is_converter else chroma.boundary(pipeline)
+        by_colour = not (pipeline.is_converter or pipeline.is_network)
+        self._boundary = chroma.boundary(pipeline) if by_colour else None
         self._entries: list[Entry] = []
         self._room = {True: MOST_DRAWN, False: MOST_DRAWN}  # by whether the two sides are equal
 
