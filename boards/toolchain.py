@@ -40,6 +40,7 @@ def implement(platform: Any, top: Any, clock_mhz: float) -> Products:
         _TOP,
         emit_src=False,
         script_after_read=_AFTER_READ,
+        script_after_synth="check -assert",
         synth_opts=family.synthesis_options,
     ).files
     synthesise, place, pack = json.loads(files[f"build_{_TOP}.json"])["commands"]

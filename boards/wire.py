@@ -124,7 +124,9 @@ def circuit_for(pipeline: Pipeline, tunable: bool) -> tuple[str, list[tuple[Requ
 
 def check_sweepable(pipeline: Pipeline) -> None:
     if not pipeline.is_per_pixel:
-        raise InputError("the self-test is for models without stages or a network: send pictures instead")
+        raise InputError(
+            "the self-test is for models without stages or a network: send pictures instead"
+        )
 
 
 def checksum(output: str, results: np.ndarray) -> int:

@@ -3,12 +3,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 
+import amaranth
 from amaranth import ClockDomain, Const, Module, Signal, Value
 from amaranth.back import rtlil
 from amaranth.lib import data, wiring
 
+from .. import golden
+from ..support.cache import cached
+from ..support.tools import tool_identity
 from .family import Target
 from .verilog import to_verilog
 
@@ -18,7 +23,8 @@ class Design:
     """A top level with a clock, a synchronous reset and the component's ports.
 
     A stream `i` becomes `i_valid`, `i_ready` and one port for each field of its payload.
-    With a `family`, the RTLIL and the Verilog may hold that family's primitives.
+    With a `family`, the RTLIL and the Verilog may hold that family's primitives. A `recipe` says
+    all that the component was made from, so that its Verilog can come from the cache.
     """
 
     name: str
@@ -28,6 +34,7 @@ class Design:
     inputs: dict[str, Signal]
     outputs: dict[str, Signal]
     family: str | None = None
+    recipe: str | None = None
 
     @classmethod
     def of(
@@ -38,6 +45,7 @@ class Design:
         beside: wiring.Component | None = None,
         axi: bool = False,
         family: str | None = None,
+        recipe: str | None = None,
     ) -> "Design":
         """`beside` adds its ports too. `axi` gives `aclk` and `aresetn` for `clk` and `rst`."""
         m = Module()
@@ -60,7 +68,7 @@ class Design:
             else:
                 outputs[port] = Signal(len(value), name=port)
                 m.d.comb += outputs[port].eq(value)
-        return cls(name, component, m, sync.clk, inputs, outputs, family)
+        return cls(name, component, m, sync.clk, inputs, outputs, family, recipe)
 
     @property
     def latency(self) -> int:
@@ -86,7 +94,22 @@ class Design:
 
     def verilog(self) -> str:
         """One Verilog-2005 module."""
-        return to_verilog(self.rtlil, self.name, self.ports)
+        if self.recipe is None:
+            return to_verilog(self.rtlil, self.name, self.ports)
+
+        def write(folder: Path) -> None:
+            (folder / "design.v").write_text(to_verilog(self.rtlil, self.name, self.ports))
+
+        made_from = [self.recipe, str(self.family), *self.ports, *_generator()]
+        return (cached("designs", made_from, write) / "design.v").read_text()
+
+
+@cache
+def _generator() -> list[str | bytes]:
+    """Everything that turns a description into Verilog."""
+    folders = (Path(__file__).parent, Path(golden.__file__).parent)
+    sources = (path.read_bytes() for each in folders for path in sorted(each.rglob("*.py")))
+    return [amaranth.__version__, tool_identity("yosys"), *sources]
 
 
 def _ports(component: wiring.Component) -> Iterator[tuple[str, wiring.Flow, Value]]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from amaranth import Cat, ClockSignal, Const, Instance, Module, Mux, Signal, Value
-from amaranth.lib import data, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from .family import family_of, is_ultraplus
@@ -27,8 +27,10 @@ class Products(wiring.Component):
         if not (0 < a_bits <= 8 and 0 < w_bits <= 7 and a_bits + 2 * w_bits <= _ECP5_BITS):
             raise ValueError(f"factors of {a_bits} and {w_bits} bits do not fit one DSP")
         self.in_logic, self.p_bits = in_logic, a_bits + w_bits
-        factors = {"a": In(a_bits), "w": In(data.ArrayLayout(w_bits, 2))}
-        super().__init__({**factors, "p": Out(data.ArrayLayout(self.p_bits, 2))})
+        # Not an ArrayLayout: Yosys 0.71's ABC9 takes its wire "w[1]" for bit 1 of the wire "w".
+        super().__init__(
+            {"a": In(a_bits), "w": In(w_bits).array(2), "p": Out(self.p_bits).array(2)}
+        )
 
     def elaborate(self, platform: Any) -> Module:
         m, family = Module(), family_of(platform)
@@ -40,11 +42,11 @@ class Products(wiring.Component):
             products = self._sb_mac16(m)
         else:
             products = self._adders(m)
-        m.d.comb += self.p.eq(products)
+        m.d.comb += Cat(self.p).eq(products)
         return m
 
     def _generic(self, m: Module) -> Value:
-        a, w = _held(m, self.a, "factor"), _held(m, self.w.as_value(), "weights")
+        a, w = _held(m, self.a, "factor"), _held(m, Cat(self.w), "weights")
         products = Cat(a * w.word_select(k, len(w) // 2) for k in range(2))
         return _held(m, _held(m, products, "early"), "products")
 

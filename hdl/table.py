@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 from amaranth import Cat, Const, Module, Value
+from amaranth.utils import ceil_log2
 
 from ..golden import Axis, Table
 from .colour import Colour
 from .datapath import Node, Sum, clamp
+from .datapath.node import narrowed
 from .ram import Ram
 from .table_loader import TableLoader
 
@@ -47,7 +49,10 @@ def table_mask(table: Table, colour: Colour, threshold: int) -> Node:
 
 
 def table_level(table: Table, colour: Colour) -> Node:
-    return _read(_address(table.axes, colour), table.levels, table.score_bits, None)
+    """An entry as it is stored. A width that is a power of two keeps it in one RAM."""
+    bits = 1 << ceil_log2(table.score_bits)
+    entry = _read(_address(table.axes, colour), table.levels, bits, None)
+    return narrowed(entry, 0, (1 << table.score_bits) - 1)
 
 
 def table_score(

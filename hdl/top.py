@@ -20,8 +20,7 @@ from .video import Video
 def top_level(pipeline: Pipeline, options: Options = Options()) -> Design:  # noqa: B008
     """The design that is exported."""
     component, control = _components(pipeline, options)
-    axi = options.interface == "axis"
-    return Design.of(component, options.name, beside=control, axi=axi, family=options.family)
+    return _design(component, control, pipeline, options, axi=options.interface == "axis")
 
 
 def with_plain_streams(pipeline: Pipeline, options: Options) -> Design:
@@ -34,7 +33,20 @@ def with_plain_streams(pipeline: Pipeline, options: Options) -> Design:
     component, control = _components(pipeline, options)
     if isinstance(component, AxisVideo):
         component = PlainStreams(component)
-    return Design.of(component, options.name, beside=control, family=options.family)
+    return _design(component, control, pipeline, options, axi=False)
+
+
+def _design(
+    component: wiring.Component,
+    control: AxiLite | None,
+    pipeline: Pipeline,
+    options: Options,
+    axi: bool,
+) -> Design:
+    recipe = f"{pipeline.fingerprint} {options}"
+    return Design.of(
+        component, options.name, beside=control, axi=axi, family=options.family, recipe=recipe
+    )
 
 
 def _components(pipeline: Pipeline, options: Options) -> tuple[wiring.Component, AxiLite | None]:

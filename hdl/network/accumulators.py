@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value
-from amaranth.lib import data, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
@@ -45,7 +45,7 @@ class Accumulators(wiring.Component):
                 "running": In(1),
                 "ends_group": In(1),
                 "ends_cell": In(1),
-                "inputs": In(data.ArrayLayout(self._bits, self._half)),
+                "inputs": In(self._bits).array(self._half),
                 "word": Out(self._bits * network.word),
             }
         )

@@ -20,7 +20,7 @@ class GuideDelay(wiring.Component):
     One tick a clock. A lap is `lines` lines, a multiple of 4, so that it ends with a whole word.
     """
 
-    latency = SinglePortRam.latency + 2
+    latency = SinglePortRam.latency + 3
 
     def __init__(self, bits: int, lines: int, width: int) -> None:
         self._depth = lines * width // _PER_WORD
@@ -47,7 +47,8 @@ class GuideDelay(wiring.Component):
             delayed(m, each, self.latency - 1, name)
             for name, each in {"loads": turn[0], "shifts": self.valid}.items()
         )
+        word = delayed(m, ram.r_data, 1, "word")
         with m.If(shifts):
-            m.d.sync += going.eq(Mux(loads, ram.r_data, going[bits:]))
+            m.d.sync += going.eq(Mux(loads, word, going[bits:]))
         m.d.comb += self.o.eq(going)
         return m

@@ -4,7 +4,7 @@
 from math import ceil
 from typing import Any
 
-from amaranth import Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -44,7 +44,7 @@ class Layers(wiring.Component):
         self._walker = Walker(self._program, column_bits, pause)
 
         layers = plan.network.layers
-        partial_cells = sum(CLOCKS_PER_TERM * plan.terms(layer) for layer in layers if layer.level)
+        partial_cells = sum(CLOCKS_PER_TERM * plan.terms(layer) for layer in layers)
         fixed = len(layers) * Walker.overhead(pause) + partial_cells
         per_cell = max(2, ceil(max(plan.loads) / CELL))
         self.line_time = LineTime(per_cell, ceil(fixed / CELL / per_cell))
@@ -178,4 +178,4 @@ class Layers(wiring.Component):
         loads = self._walker.late ^ (self._reads + _TO_INPUTS) % 2
         halves = Signal.like(word, reset_less=True)
         m.d.sync += halves.eq(Mux(loads, word & inside.as_signed(), halves[len(word) // 2 :]))
-        m.d.comb += self._sums.inputs.eq(halves)
+        m.d.comb += Cat(self._sums.inputs).eq(halves)

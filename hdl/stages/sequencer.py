@@ -91,7 +91,7 @@ class Sequencer(wiring.Component):
         abandoned = Signal()
 
         # Counters run down to -1, so that each flag is a sign bit.
-        span, narrow, spare, same_width, last_line = self._size(m)
+        next_span, span, narrow, spare, same_width, last_line = self._size(m)
         beats_left = Signal(signed(len(self.width) + 1), reset_less=True)
         lines_left = Signal(signed(len(self.height) + 1), reset_less=True)
         rest_left = Signal(signed(pace.long_rest.bit_length() + 1), init=-1)
@@ -132,7 +132,7 @@ class Sequencer(wiring.Component):
         with m.Elif(line_ended):
             m.d.sync += lines_left.eq(lines_left - 1)
         with m.If(ticks | ~active):
-            m.d.sync += beats_left.eq(Mux(at_line_end | ~active, span, beats_left - 1))
+            m.d.sync += beats_left.eq(Mux(at_line_end | ~active, next_span, beats_left - 1))
 
         if pace.line_time:
             rested &= _timer(m, pace.line_time, ticks, line_ended, span)
@@ -172,18 +172,18 @@ class Sequencer(wiring.Component):
         return owed, delayed(m, owed & phantom.matches(*long_rests), 1, "long_rest")
 
     def _size(self, m: Module) -> tuple[Any, ...]:
-        """A line's beats less 2, whether it is narrow, its spare lanes, whether the announced frame
-        is as wide, and that frame's height less 2."""
+        """A line's beats less 2 in the next clock and in this, whether it is narrow, its spare
+        lanes, whether the announced frame is as wide, and that frame's height less 2."""
         lanes, fixed = self._options.lanes, self._options.size
 
         def facts(width: Any) -> tuple[Any, ...]:
-            last = (width - 1).as_unsigned()
-            beats = last[exact_log2(lanes) :]
-            spare = Cat(last[: exact_log2(lanes)] < lane for lane in range(lanes))
-            return beats - 1, beats < SHORTEST_LINE - 1, spare
+            less = width - (1 + lanes)
+            spare = Cat(less[: exact_log2(lanes)] < lane for lane in range(lanes))
+            return less.shift_right(exact_log2(lanes)), width <= (SHORTEST_LINE - 1) * lanes, spare
 
         if fixed:
-            return *facts(Const(fixed[0])), 1, fixed[1] - 2
+            known = facts(Const(fixed[0]))
+            return known[0], *known, 1, fixed[1] - 2
         width = Signal.like(self.width, reset_less=True)
         same = Signal()
         m.d.sync += same.eq(self.announce & (self.width == width))
@@ -192,7 +192,7 @@ class Sequencer(wiring.Component):
         with m.If(self.starts):
             m.d.sync += width.eq(self.width)
             m.d.sync += [old.eq(new) for old, new in zip(kept, announced, strict=True)]
-        return Mux(self.starts, announced[0], span), narrow, spare, same, self.height - 2
+        return Mux(self.starts, announced[0], span), span, narrow, spare, same, self.height - 2
 
 
 def _timer(m: Module, time: LineTime, ticks: Value, line_ended: Value, span: Value) -> Value:
