@@ -1,0 +1,1 @@
+"""The live design: an OV7670 camera in, skin out."""
