@@ -4,24 +4,26 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from ..support.errors import InputError, ToolError
+from ..support.errors import ToolError
 from ..support.files import write_whole
 from ..support.tools import require_tool, run_tool
 from .board import Board, find_board
+from .designs import CAMERA_MHZ, Choices, camera_design, camera_top, check_choices, link_top
 
 if TYPE_CHECKING:
     from ..golden import Pipeline
 
-DESIGNS = ("link", "self-test")
-
 
 @dataclass(frozen=True)
 class Build:
-    """The outcome of a build. The file `bitstream` exists only if `timing_met`."""
+    """The outcome of a build. The file `bitstream` exists only if `timing_met`.
+
+    `clock_mhz` and `fmax_mhz` are the pixel core's, and `clocks` has both for every clock.
+    """
 
     board: str
     part: str
@@ -37,6 +39,7 @@ class Build:
     clock_mhz: float
     fmax_mhz: float
     timing_met: bool
+    clocks: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {
@@ -46,50 +49,33 @@ class Build:
 
 
 def build(
-    pipeline: Pipeline,
-    board: str | Board,
-    out: Path | str,
-    *,
-    design: str = "link",
-    output: str = "mask",
-    tunable: bool = False,
-    max_size: tuple[int, int] | None = None,
-    baud: int | None = None,
-    program: bool = False,
+    pipeline: Pipeline, board: str | Board, out: Path | str, **choices: Unpack[Choices]
 ) -> Build:
-    """Build a design for `board`, and write its bitstream, logs and summary into `out`.
-
-    The design "self-test" takes no frames, for a board that has no room for both.
-    Stages are built for frames up to `max_size`, or else the board's own.
-    With `program`, a bitstream that meets timing is also loaded into the attached board.
-    """
+    """Build a design for `board`, and write its bitstream, logs and summary into `out`."""
     # Amaranth is slow to import, and listing the boards does not need it.
     from .chip import Chip
     from .families import family_of
-    from .link import Link
     from .toolchain import implement
 
     board, out = find_board(board), Path(out)
-    if baud is not None:
+    check_choices(choices)
+    if (baud := choices.get("baud")) is not None:
         board = replace(board, baud=baud)
-    if design not in DESIGNS:
-        raise InputError(f"unknown design {design!r}: choose from {', '.join(DESIGNS)}")
+    design, program = choices.get("design", "link"), choices.get("program")
+    camera = camera_design(board) if design == "camera" else None
     if program:
         require_tool(board.programmer[0])
     platform = board.make_platform()
     family = family_of(platform)
-    pll = family.pll.solve(platform.default_clk_frequency / 1e6, board.clock_mhz)
-    frames = design == "link"
-    link = Link(
-        pipeline,
-        pll.mhz * 1e6 / board.baud,
-        output,
-        tunable=tunable,
-        max_size=max_size or (None if pipeline.is_per_pixel else board.largest_frame(pipeline)),
-        frames=frames,
-        self_test=(board.self_test and pipeline.is_per_pixel) or not frames,
-    )
-    stem = board.name if frames else f"{board.name}.{design}"
+    oscillator_mhz = platform.default_clk_frequency / 1e6
+    if camera:
+        pll = family.pll.solve(oscillator_mhz, camera.clock_mhz, **camera.more_mhz)
+        clocks = pll.clocks_mhz | {"camera": CAMERA_MHZ}
+    else:
+        pll = family.pll.solve(oscillator_mhz, board.clock_mhz)
+        clocks = pll.clocks_mhz
+    top = (camera_top if camera else link_top)(pipeline, board, pll.mhz * 1e6, choices)
+    stem = board.name if design == "link" else f"{board.name}.{design}"
 
     def file(suffix: str) -> Path:
         return out / f"{stem}{suffix}"
@@ -103,7 +89,7 @@ def build(
     ):
         stale.unlink(missing_ok=True)
     try:
-        products = implement(platform, Chip(link, board, pll), pll.mhz)
+        products = implement(platform, Chip(top.component, board, pll), clocks)
     except ToolError as error:
         if error.log:
             write_whole(file(".error.log"), error.log)
@@ -113,17 +99,21 @@ def build(
         board=board.name,
         part=board.part,
         model=pipeline.name,
-        fingerprint=link.identity.fingerprint,
+        fingerprint=top.fingerprint,
         design=design,
-        output=output,
-        tunable=tunable,
-        max_size=(link.identity.max_width, link.identity.max_height),
+        output=choices.get("output", "mask"),
+        tunable=choices.get("tunable", False),
+        max_size=top.max_size,
         baud=board.baud,
         bitstream=bitstream,
         resources=products.resources,
         clock_mhz=pll.mhz,
-        fmax_mhz=round(products.fmax_mhz, 2),
+        fmax_mhz=round(products.fmax_mhz["sync"], 2),
         timing_met=products.bitstream is not None,
+        clocks={
+            name: {"clock_mhz": mhz, "fmax_mhz": round(products.fmax_mhz[name], 2)}
+            for name, mhz in clocks.items()
+        },
     )
     for step, log in products.logs.items():
         write_whole(file(f".{step}.log"), log.read_bytes())

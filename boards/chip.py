@@ -1,4 +1,4 @@
-"""The outermost level of a design: clock, reset and pins."""
+"""The outermost level of a design: clocks, resets and pins."""
 
 from typing import Any
 
@@ -10,22 +10,33 @@ from .pll import Pll
 
 
 class Chip(Elaboratable):
-    """`design`, whose `rx` and `tx` go to the board's UART, clocked by `pll` once it has locked."""
+    """`design` in the domains of `pll`, each held in reset until the PLL has locked.
+
+    The design's `rx` and `tx`, if it has them, go to the board's UART. If it has other pins, its
+    `attach(m, platform)` connects them.
+    """
 
     def __init__(self, design: Any, board: Board, pll: Pll) -> None:
         self._design, self._board, self._pll = design, board, pll
 
     def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        m.domains.sync = domain = ClockDomain()
-        locked = Signal()
+        m, locked = Module(), Signal()
+        domains = [ClockDomain(name) for name in self._pll.clocks_mhz]
+        m.domains += domains
         oscillator = platform.request(platform.default_clk, dir="-")
-        self._pll.place(m, self._board, oscillator, domain.clk, locked)
-        m.submodules.reset = cdc.FFSynchronizer(~locked, domain.rst, init=1, stages=3)
+        self._pll.place(m, self._board, oscillator, [each.clk for each in domains], locked)
+        for domain in domains:
+            m.submodules["reset" if domain.name == "sync" else f"{domain.name}_reset"] = (
+                cdc.FFSynchronizer(~locked, domain.rst, o_domain=domain.name, init=1, stages=3)
+            )
 
-        uart = platform.request("uart", dir="-")
-        m.submodules.rx = rx = io.Buffer("i", uart.rx)
-        m.submodules.tx = tx = io.Buffer("o", uart.tx)
-        m.submodules.design = design = self._design
-        m.d.comb += [design.rx.eq(rx.i), tx.o.eq(design.tx)]
+        design = self._design
+        if hasattr(design, "rx"):
+            uart = platform.request("uart", dir="-")
+            m.submodules.rx = rx = io.Buffer("i", uart.rx)
+            m.submodules.tx = tx = io.Buffer("o", uart.tx)
+            m.d.comb += [design.rx.eq(rx.i), tx.o.eq(design.tx)]
+        m.submodules.design = design
+        if hasattr(design, "attach"):
+            design.attach(m, platform)
         return m

@@ -1,7 +1,7 @@
 """Running a platform's synthesis, placement and packing, once for each distinct design."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,11 +29,15 @@ class Products:
     bitstream: Path | None
     logs: dict[str, Path]
     resources: dict[str, dict[str, int]]
-    fmax_mhz: float
+    fmax_mhz: dict[str, float]
 
 
-def implement(platform: Any, top: Any, clock_mhz: float) -> Products:
-    """Build `top`, which has one clock, with the scripts that its Amaranth platform writes."""
+def implement(platform: Any, top: Any, clocks_mhz: Mapping[str, float]) -> Products:
+    """Build `top` with the scripts that its Amaranth platform writes.
+
+    `clocks_mhz` gives the rate of each domain of `top`. The last stands for any other clock too,
+    such as one from a pin.
+    """
     family = family_of(platform)
     files = platform.prepare(
         top,
@@ -45,7 +49,8 @@ def implement(platform: Any, top: Any, clock_mhz: float) -> Products:
     ).files
     synthesise, place, pack = json.loads(files[f"build_{_TOP}.json"])["commands"]
     place = family.placer(place)
-    place += ["--freq", str(clock_mhz), "--timing-allow-fail", "--report", _REPORT]
+    *_, other_mhz = clocks_mhz.values()  # nextpnr works a PLL's rates out by itself
+    place += ["--freq", str(other_mhz), "--timing-allow-fail", "--report", _REPORT]
     bitstream = _TOP + family.bitstream_suffix
     logs = {"synthesis": f"{_TOP}.rpt", "placement": f"{_TOP}.tim"}
 
@@ -64,7 +69,7 @@ def implement(platform: Any, top: Any, clock_mhz: float) -> Products:
                 if _UNLUCKY in str(error) and (seed != _SEEDS[-1] or (folder / _REPORT).exists()):
                     continue
                 raise _explained(error, folder / logs["placement"], family) from None
-            if _fmax_mhz(folder) >= clock_mhz:
+            if all(mhz >= clocks_mhz[name] for name, mhz in _fmax_mhz(folder, clocks_mhz).items()):
                 _run(pack, folder, "packing")
                 break
         for path in folder.iterdir():  # the netlists are megabytes, and nothing reads them again
@@ -73,7 +78,8 @@ def implement(platform: Any, top: Any, clock_mhz: float) -> Products:
 
     tools = [tool_identity(command[0]) for command in (synthesise, place, pack)]
     recipe = [Path(source).read_bytes() for source in (__file__, netlist.__file__)]
-    folder = cached("bitstreams", [*recipe, *tools, *place, str(_SEEDS), *files.values()], make)
+    settings = [*place, str(_SEEDS), str(clocks_mhz)]
+    folder = cached("bitstreams", [*recipe, *tools, *settings, *files.values()], make)
     counts = json.loads((folder / _REPORT).read_text())["utilization"]
     return Products(
         bitstream=folder / bitstream if (folder / bitstream).exists() else None,
@@ -83,7 +89,7 @@ def implement(platform: Any, top: Any, clock_mhz: float) -> Products:
             for cell, name in family.resources.items()
             if cell in counts
         },
-        fmax_mhz=_fmax_mhz(folder),
+        fmax_mhz=_fmax_mhz(folder, clocks_mhz),
     )
 
 
@@ -91,9 +97,17 @@ def _run(command: Sequence[str], folder: Path, label: str) -> None:
     run_tool(command[0], command[1:], folder, label=label)
 
 
-def _fmax_mhz(folder: Path) -> float:
-    clocks = json.loads((folder / _REPORT).read_text())["fmax"]
-    return min(clock["achieved"] for clock in clocks.values())
+def _fmax_mhz(folder: Path, domains: Mapping[str, float]) -> dict[str, float]:
+    """By domain. nextpnr names a clock by its net, with additions that `$` sets apart."""
+    *_, other = domains
+    nets = {"clk" if name == "sync" else f"{name}_clk": name for name in domains}
+    found: dict[str, list[float]] = {name: [] for name in domains}
+    for net, clock in json.loads((folder / _REPORT).read_text())["fmax"].items():
+        names = (nets.get(word.rstrip("_")) for word in net.split("$"))
+        found[next(filter(None, names), other)].append(clock["achieved"])
+    if missing := [name for name, rates in found.items() if not rates]:
+        raise ToolError(f"nextpnr did not time the clock {missing[0]!r}")
+    return {name: min(rates) for name, rates in found.items()}
 
 
 def _explained(error: ToolError, log_file: Path, family: Family) -> ToolError:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import numpy as np
 
+from .boards.designs import Choices
 from .comparison import Comparison, compare_frame
 from .detection import Detection
 from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
@@ -130,27 +131,12 @@ def build(
     *,
     board: "str | Board",
     out: str | os.PathLike[str] = "out",
-    design: str = "link",
-    output: str = "mask",
-    tunable: bool = False,
-    max_size: tuple[int, int] | None = None,
-    baud: int | None = None,
-    program: bool = False,
+    **choices: Unpack[Choices],
 ) -> "Build":
     """Build a bitstream in the folder `out`. The result's `timing_met` says if it is usable."""
     from . import boards
 
-    return boards.build(
-        load_model(model),
-        board,
-        Path(out),
-        design=design,
-        output=output,
-        tunable=tunable,
-        max_size=max_size,
-        baud=baud,
-        program=program,
-    )
+    return boards.build(load_model(model), board, Path(out), **choices)
 
 
 def circuit_options(circuit: Circuit, stalls: bool = False) -> "Options":

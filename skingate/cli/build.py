@@ -2,8 +2,8 @@
 
 import argparse
 
-from ..boards.builder import DESIGNS
-from . import options
+from ..boards.designs import DESIGNS, Choices
+from . import camera, options
 from .outcome import Outcome, Status, columns
 
 
@@ -17,7 +17,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--design",
         choices=DESIGNS,
         default="link",
-        help="self-test takes no pictures, for a board with no room for both (default: link)",
+        help="link takes pictures from `run`; self-test takes none, for a board with no room for "
+        "both; camera takes them live from an OV7670 (default: link)",
     )
     group.add_argument(
         "--output", choices=("mask", "score"), default="mask", help="what returns (default: mask)"
@@ -33,26 +34,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "else 2048x2048)",
     )
     group.add_argument("--baud", type=int, metavar="N", help="default: see `skingate boards`")
+    camera.add_camera(parser)
 
 
 def run(args: argparse.Namespace) -> Outcome:
     from ..api import build
 
     pipeline = options.detector(args)
-    built = build(
-        pipeline,
-        board=args.board,
-        out=args.out,
-        design=args.design,
-        output=args.output,
-        tunable=args.tunable,
-        max_size=args.max_size,
-        baud=args.baud,
-        program=args.program,
-    )
+    choices = {name: getattr(args, name) for name in Choices.__annotations__}
+    built = build(pipeline, board=args.board, out=args.out, **choices)
     timing = "met" if built.timing_met else "MISSED"
     rows = [("timing", f"{timing}: clock {built.clock_mhz:g} MHz, Fmax {built.fmax_mhz:.1f} MHz")]
-    if not pipeline.is_per_pixel:
+    for name, clock in built.clocks.items():
+        if name != "sync":
+            rows.append(
+                (f"{name} clock", "{clock_mhz:g} MHz, Fmax {fmax_mhz:.1f} MHz".format(**clock))
+            )
+    if not pipeline.is_per_pixel and built.design != "camera":
         rows.append(("frames", "up to {}x{}".format(*built.max_size)))
     for name, count in built.resources.items():
         rows.append((name.replace("_", " "), f"{count['used']:,} of {count['available']:,}"))

@@ -170,8 +170,16 @@ def test_bad_requests_are_refused_before_anything_is_written(tmp_path, monkeypat
         build(BOX, "zynq", out)
     with pytest.raises(InputError, match="only converts colours"):
         build(load_model("ycbcr"), "icebreaker", out)
-    with pytest.raises(InputError, match="unknown design 'camera'"):
-        build(BOX, "icebreaker", out, design="camera")
+    with pytest.raises(InputError, match="unknown design 'radar'"):
+        build(BOX, "icebreaker", out, design="radar")
+    with pytest.raises(InputError, match=r"icestick has no camera design.*ulx3s-25f"):
+        build(BOX, "icestick", out, design="camera")
+    with pytest.raises(InputError, match="--swap-bytes does not apply to the link design"):
+        build(BOX, "icebreaker", out, swap_bytes=True)
+    with pytest.raises(InputError, match="--tunable does not apply to the camera design"):
+        build(BOX, "ulx3s-25f", out, design="camera", tunable=True)
+    with pytest.raises(TypeError, match="tuneable"):
+        build(BOX, "icebreaker", out, tuneable=True)
     with pytest.raises(InputError, match="a baud rate above 0"):
         build(BOX, "icebreaker", out, baud=0)
     with pytest.raises(InputError, match="a board's name"):

@@ -43,7 +43,7 @@ def test_an_adder_of_a_net_to_itself_is_routed(tmp_path, monkeypatch):
     monkeypatch.setattr(netlist, "buffer_doubled_inputs", watched)
     board = BOARDS["icestick"]
     chip = Chip(SharedBits(), board, Ice40Pll.solve(12, 48))
-    assert toolchain.implement(board.make_platform(), chip, 48).bitstream
+    assert toolchain.implement(board.make_platform(), chip, {"sync": 48}).bitstream
     assert added == [4]
 
 

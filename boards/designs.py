@@ -1,0 +1,129 @@
+# amaranth: UnusedElaboratable=no
+"""The designs that a board can hold, and their options. Importing this does not import Amaranth."""
+
+from __future__ import annotations
+
+import pkgutil
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from ..support.errors import InputError
+
+if TYPE_CHECKING:
+    from ..golden import Pipeline
+    from .board import Board
+    from .camera.options import CameraOptions
+
+DESIGNS = ("link", "self-test", "camera")
+CAMERA_MHZ = 25  # the fastest PCLK that a camera design takes
+
+
+class Wiring(TypedDict, total=False):
+    """The keywords that describe a camera, as the command line's options of the same names do."""
+
+    camera_format: str | None
+    swap_bytes: bool
+    invert_vsync: bool
+    invert_href: bool
+
+
+class Choices(Wiring, total=False):
+    """The keywords of a build, as the command line's options of the same names.
+
+    The design "self-test" takes no frames, for a board that has no room for both.
+    Stages are built for frames up to `max_size`, or else the board's own.
+    With `program`, a bitstream that meets timing is also loaded into the attached board.
+    """
+
+    design: str
+    output: str
+    tunable: bool
+    max_size: tuple[int, int] | None
+    baud: int | None
+    program: bool
+
+
+@dataclass(frozen=True)
+class CameraDesign:
+    """`top` names a component as "module:Class". It is made from a pipeline, its `CameraOptions`,
+    `clock_hz` and, if it has a `uart`, `baud`. Its `attach(m, platform)` connects the other pins.
+
+    `clock_mhz` is the least that `sync` runs at. `more_mhz` are further domains from the same PLL.
+    """
+
+    top: str
+    clock_mhz: float
+    more_mhz: dict[str, float] = field(default_factory=dict)
+    uart: bool = False
+
+
+SCREEN = CameraDesign("skingate.boards.screen:Screen", 100, {"shift": 125, "pixel": 25})
+CAMERA_DESIGNS = {
+    **{f"ulx3s-{size}f": SCREEN for size in (12, 25, 45, 85)},
+}
+
+
+@dataclass(frozen=True)
+class Top:
+    """A design's component, and what a build's summary says of it."""
+
+    component: Any
+    fingerprint: str
+    max_size: tuple[int, int]
+
+
+def camera_design(board: Board) -> CameraDesign:
+    if board.name not in CAMERA_DESIGNS:
+        raise InputError(
+            f"{board.name} has no camera design, which needs a pin-out for the camera and a way "
+            f"to show its results: choose from {', '.join(CAMERA_DESIGNS)}"
+        )
+    return CAMERA_DESIGNS[board.name]
+
+
+def camera_options(wiring: Wiring) -> CameraOptions:
+    from .camera.options import CameraOptions
+
+    given: dict[str, Any] = {name: wiring.get(name) for name in Wiring.__annotations__}
+    return CameraOptions(
+        **{name.removeprefix("camera_"): value for name, value in given.items() if value}
+    )
+
+
+def check_choices(choices: Choices) -> None:
+    """Refuse a choice that the design would ignore."""
+    if unknown := choices.keys() - Choices.__annotations__.keys():
+        raise TypeError(f"build() got an unexpected keyword argument {min(unknown)!r}")
+    if (design := choices.get("design", "link")) not in DESIGNS:
+        raise InputError(f"unknown design {design!r}: choose from {', '.join(DESIGNS)}")
+    foreign = ("output", "tunable", "max_size") if design == "camera" else Wiring.__annotations__
+    for name in foreign:
+        if choices.get(name) not in (None, False, "mask"):
+            raise InputError(f"--{name.replace('_', '-')} does not apply to the {design} design")
+
+
+def camera_top(pipeline: Pipeline, board: Board, clock_hz: float, choices: Choices) -> Top:
+    design, camera = camera_design(board), camera_options(choices)
+    if choices.get("baud") and not design.uart:
+        raise InputError(f"--baud does not apply to the camera design of {board.name}")
+    more = {"baud": board.baud} if design.uart else {}
+    component = pkgutil.resolve_name(design.top)(pipeline, camera, clock_hz, **more)
+    return Top(component, pipeline.fingerprint, camera.size)
+
+
+def link_top(pipeline: Pipeline, board: Board, clock_hz: float, choices: Choices) -> Top:
+    from .link import Link
+
+    frames = choices.get("design") != "self-test"
+    largest = None if pipeline.is_per_pixel else board.largest_frame(pipeline)
+    link = Link(
+        pipeline,
+        clock_hz / board.baud,
+        choices.get("output", "mask"),
+        tunable=choices.get("tunable", False),
+        max_size=choices.get("max_size") or largest,
+        frames=frames,
+        self_test=(board.self_test and pipeline.is_per_pixel) or not frames,
+    )
+    identity = link.identity
+    return Top(link, identity.fingerprint, (identity.max_width, identity.max_height))
