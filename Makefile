@@ -13,7 +13,7 @@ demo: .venv/base
 test: .venv/test icarus icestorm
 	$(PYTEST) -m "not slow"
 
-test-all: .venv/test icarus icestorm chromium
+test-all: .venv/test .venv/train icarus icestorm chromium
 	$(PYTEST)
 
 bench: .venv/base
@@ -37,6 +37,11 @@ $(BIN)/uv:
 
 .venv/test .venv/lint: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -e ".[$(@F)]"
+	touch $@
+
+# pip keeps a PyTorch that is there, such as the much smaller one for CPUs alone.
+.venv/train: pyproject.toml | $(BIN)/uv
+	$(BIN)/python -m pip install --quiet "torch>=2.11"
 	touch $@
 
 # $(call system,PROGRAM,DEBIAN,FEDORA,ARCH,HOMEBREW) installs the package that has PROGRAM.

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .evaluation import evaluate
     from .learn.datasets import open_dataset
     from .models import save_model
+    from .network_training import train_network
     from .support.errors import InputError, SkingateError, ToolError
     from .support.infrared import nir_pair
     from .support.pictures import read_rgb
@@ -27,6 +28,7 @@ _HOMES = {
     ".evaluation": ("evaluate",),
     ".learn.datasets": ("open_dataset",),
     ".models": ("save_model",),
+    ".network_training": ("train_network",),
     ".training": ("tabulate", "train"),
     ".support.errors": ("InputError", "SkingateError", "ToolError"),
     ".support.infrared": ("nir_pair",),
@@ -54,6 +56,7 @@ __all__ = [
     "self_test",
     "tabulate",
     "train",
+    "train_network",
     "verify",
 ]
 

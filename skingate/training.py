@@ -15,6 +15,7 @@ from .learn.methods import METHODS
 from .learn.quantise import INDEXES, Layout, evaluate
 from .learn.spaces import SPACES, space_named
 from .learn.training import Trained, fit, training_counts
+from .network_training import NETWORKS
 from .support.errors import InputError
 
 _TABULATED_COLOURS = 1_500_000
@@ -94,6 +95,10 @@ def tabulate(
 def _method(method: str | ColourFunction) -> tuple[str, Method]:
     if callable(method):
         return "function", Method(lambda counts, settings: method, "a function of colour")
+    if method in NETWORKS:
+        raise InputError(f"{method} is a network: call train_network")
     if method not in METHODS:
-        raise InputError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
+        raise InputError(
+            f"unknown method {method!r}: choose from {', '.join([*METHODS, *NETWORKS])}"
+        )
     return method, METHODS[method]

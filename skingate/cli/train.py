@@ -10,9 +10,15 @@ from ..support.errors import InputError
 from . import dataset
 from .outcome import Outcome, columns
 
+_NETWORK_OPTIONS = ("start", "from_scratch", "steps", "batch", "device", "resume")
+_METHOD_OPTIONS = ("space", "components", "member", "no_vary", "dimmed", "no_balance")
+_COLOUR_OPTIONS = (*_METHOD_OPTIONS, "memory", "index", "bins", "score_bits")
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("method", metavar="METHOD", help="such as bayes, ellipse, box, gmm or mlp")
+    parser.add_argument(
+        "method", metavar="METHOD", help="such as bayes, ellipse, box, gmm or context"
+    )
     dataset.add_dataset(parser)
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: out/METHOD.toml")
     method = parser.add_argument_group("method")
@@ -49,14 +55,62 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--bins", type=int, metavar="N", help="equal bins a channel (default: fitted)"
     )
     table.add_argument("--score-bits", type=int, metavar="N", help="1 to 8")
+    network = parser.add_argument_group("network (context and context-small)")
+    network.add_argument("--start", metavar="MODEL", help="a network (default: the shipped one)")
+    network.add_argument(
+        "--from-scratch", action="store_true", help="keep the start's layers, but not its weights"
+    )
+    network.add_argument("--steps", type=int, metavar="N", help="default: see docs/training.md")
+    network.add_argument("--batch", type=int, metavar="N", help="crops a step")
+    network.add_argument("--device", choices=("cpu", "cuda"), help="default: cuda if there is one")
+    network.add_argument("--resume", action="store_true", help="go on from FILE.checkpoint")
 
 
 def run(args: argparse.Namespace) -> Outcome:
+    from ..network_training import NETWORKS
+
+    is_network = args.method.lower() in NETWORKS
+    for option in _COLOUR_OPTIONS if is_network else _NETWORK_OPTIONS:
+        if (value := getattr(args, option)) is not False and value not in (None, []):
+            raise InputError(f"{args.method} takes no --{option.replace('_', '-')}")
+    path = _writable(args.out or Path("out", f"{Path(args.method).name}.toml"), args)
+    return _train_network(args, path) if is_network else _fit_colours(args, path)
+
+
+def _train_network(args: argparse.Namespace, path: Path) -> Outcome:
+    from ..models import save_model
+    from ..network_training import train_network
+
+    checkpoint = path.with_name(f"{path.name}.checkpoint")
+    keywords = ("from_scratch", "steps", "batch", "device", "resume", "seed")
+    trained = train_network(
+        args.start or args.method.lower(),
+        dataset.dataset(args),
+        checkpoint=checkpoint,
+        **{name: getattr(args, name) for name in keywords},
+    )
+    save_model(trained.model, path)
+    checkpoint.unlink(missing_ok=True)
+    figures = {
+        "model": str(path),
+        "engine": "network",
+        "f1_train": trained.f1,
+        "f1_before": trained.f1_before,
+        "steps": trained.steps,
+    }
+    before = "" if trained.f1_before is None else f", from {trained.f1_before:.3f}"
+    rows = [
+        ("F1", f"{trained.f1:.3f} on the training photos{before}"),
+        ("steps", f"{trained.steps:,}"),
+    ]
+    return Outcome(figures, [f"Wrote the {args.method} model to {path}", *columns(rows, "  ")])
+
+
+def _fit_colours(args: argparse.Namespace, path: Path) -> Outcome:
     from ..golden import Table
     from ..models import save_model
     from ..training import train
 
-    path = _writable(args.out or Path("out", f"{Path(args.method).name}.toml"), args)
     keywords = ("space", "bins", "components", "index", "score_bits", "memory", "dimmed", "seed")
     data = dataset.dataset(args)
     trained = train(

@@ -1,0 +1,59 @@
+"""The same crops with other skin, in other light, through other cameras."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from .chance import Chance
+from .crops import Crops
+from .pool import DARK_COST
+
+
+def vary(crops: Crops, chance: Chance) -> Crops:
+    depth = chance.sometimes(0.22, chance.between(0.3, 1), 0.0) * (crops.cost < DARK_COST)
+    rgb = _darken_skin(crops.rgb / 255, crops.skin, depth, chance)
+    rgb = _record(_light(rgb, chance) * 255, chance)
+    return crops._replace(rgb=rgb, cost=crops.cost * (DARK_COST / crops.cost) ** depth)
+
+
+def _darken_skin(rgb: Tensor, skin: Tensor, depth: Tensor, chance: Chance) -> Tensor:
+    """Highlights darken least, as on real skin. A hard edge would give the mask away."""
+    where = functional.avg_pool2d(skin, 5, 1, 2, count_include_pad=False) * depth
+    luma = _luma(rgb)
+    gain = chance.between(0.2, 0.42) + chance.between(0, 0.5) * luma.square()
+    darker = torch.lerp(luma, rgb, chance.factor(0.8, 1.7)) * gain
+    return torch.lerp(rgb, darker, where)
+
+
+def _light(rgb: Tensor, chance: Chance) -> Tensor:
+    strength = chance.sometimes(0.65, chance.between(0.5, 1.4), 0.25)
+    rgb = torch.lerp(_luma(rgb), rgb, (chance.normal(0.22) * strength).exp())
+    rgb = rgb.clamp_(min=1e-4).pow_((chance.normal(0.18) * strength).exp())
+    warmth = chance.normal(0.06) * (1 - torch.arange(3, device=chance.device)).view(3, 1, 1)
+    balance = ((warmth + chance.normal(0.025, 3)) * strength).exp()
+    exposure = chance.sometimes(0.35, chance.factor(0.25, 0.9), chance.factor(0.85, 1.15))
+    shade = chance.normal(0.12, side=3) * strength
+    shade = functional.interpolate(shade, rgb.shape[2:], mode="bilinear", align_corners=True).exp()
+    haze = chance.sometimes(0.2, chance.between(-0.03, 0.1), 0.0) * exposure
+    return torch.addcmul(haze, rgb * shade, balance * exposure)
+
+
+def _record(rgb: Tensor, chance: Chance) -> Tensor:
+    """Noise comes before the lens's blur or the camera's sharpening, so that its grain varies."""
+    side = rgb.shape[-1]
+    noise = chance.sometimes(0.35, chance.factor(0.5, 6), 0.0)
+    grain = torch.addcmul(
+        chance.normal(1, 1, side), chance.normal(1, 3, side), chance.between(0, 1)
+    )
+    rgb = torch.addcmul(rgb, grain, noise)
+    blurred = functional.avg_pool2d(rgb, 3, 1, 1, count_include_pad=False)
+    rgb = torch.lerp(rgb, blurred, chance.sometimes(0.5, chance.between(-1, 1), 0.0))
+    rgb = rgb.round_().clamp_(0, 255)
+    rgb565 = 4 + 4 * (torch.arange(3, device=chance.device) != 1).view(3, 1, 1)
+    step = chance.sometimes(0.15, rgb565.float(), 1.0)
+    return rgb.div_(step).floor_().mul_(step)
+
+
+def _luma(rgb: Tensor) -> Tensor:
+    red, green, blue = rgb.split(1, 1)
+    return (0.299 * red).add_(green, alpha=0.587).add_(blue, alpha=0.114)

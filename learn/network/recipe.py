@@ -1,0 +1,54 @@
+"""How long and how hard to train. This file needs no PyTorch."""
+
+from dataclasses import dataclass, replace
+
+from ...golden.network import Network
+from ...support.errors import InputError
+
+ROUND = 50  # steps between the chores: seeding, centring, rounding and checkpoints
+_WARM_UP = 0.02
+_ROUNDING_FROM, _ROUNDING_TO = 0.55, 0.95
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Each of `steps` learns from `batch` crops of `side` pixels square."""
+
+    from_scratch: bool
+    steps: int
+    batch: int
+    side: int
+    rate: float
+    close_ups: float = 0.3  # the share of crops that are enlarged 2 to 4 times
+    seed: int = 0
+
+    def pace(self, step: int) -> float:
+        """The share of the full learning rate."""
+        done = (step + 0.5) / self.steps
+        return min(done / _WARM_UP, 1.0, (1 - done) / 0.8)
+
+    def rounded_share(self, step: int) -> float:
+        """Of the weights: those that are whole numbers for good."""
+        share = (step / self.steps - _ROUNDING_FROM) / (_ROUNDING_TO - _ROUNDING_FROM)
+        return 1 - (1 - min(max(share, 0.0), 1.0)) ** 1.5
+
+
+FROM_SCRATCH = Recipe(True, steps=60_000, batch=26, side=480, rate=0.016)
+FINE_TUNING = Recipe(False, steps=1000, batch=6, side=320, rate=0.002)
+_CLOSE_UPS = {4: 0.25, 8: 0.6}  # by word: the wider circuit is the one that sees large frames
+MOST_BATCH = 256
+
+
+def recipe_for(
+    network: Network, from_scratch: bool, steps: int | None, batch: int | None, seed: int
+) -> Recipe:
+    usual = FINE_TUNING
+    if from_scratch:
+        usual = replace(FROM_SCRATCH, close_ups=_CLOSE_UPS[network.word])
+    steps = usual.steps if steps is None else steps
+    batch = usual.batch if batch is None else batch
+    if steps < 1 or not 1 <= batch <= MOST_BATCH:
+        raise InputError(f"training takes 1 step or more, and 1 to {MOST_BATCH} crops a batch")
+    if seed < 0:
+        raise InputError(f"a seed is a whole number from 0 up, not {seed}")
+    return replace(usual, steps=steps, batch=batch, seed=seed)
