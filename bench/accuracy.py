@@ -8,6 +8,7 @@ from dataclasses import replace
 from time import perf_counter
 
 from cores import measured
+from networks import BUILT_FOR
 from tables import table
 
 import skingate
@@ -45,14 +46,9 @@ def scores(models: list[Pipeline], validation: str, test: str) -> list[list[str]
 def shipped_models(train: str, validation: str, test: str) -> str:
     models = [load_model(name) for name in shipped() if name not in NO_ROW]
     models = [each for each in models if not each.is_converter]
-    jobs = [
-        (
-            each.name,
-            Options(family="ecp5", size=None if each.is_per_pixel else (1920, 1080)),
-            "ecp5",
-        )
-        for each in models
-    ]
+    sizes = {each.name: (1920, 1080) for each in models if not each.is_per_pixel}
+    sizes |= {name: size for name, (_, size, *_) in BUILT_FOR.items()}
+    jobs = [(m.name, Options(family="ecp5", size=sizes.get(m.name)), "ecp5") for m in models]
     found = zip(models, scores(models, validation, test), measured(jobs), strict=True)
     rows = [
         (f"`{m.name}`", *row, cost.cells, cost.rams, f"{cost.mhz:.0f}") for m, row, cost in found

@@ -4,6 +4,7 @@ import sys
 
 import cores
 import models
+import networks
 import software
 import stages
 
@@ -17,6 +18,7 @@ TABLES = {
     "headline": cores.headline,
     "lanes": cores.lanes,
     "models": models.models,
+    "networks": networks.networks,
     "stages": stages.stages,
     "boards": boards.builds,
 }

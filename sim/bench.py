@@ -171,7 +171,9 @@ class Bench:
 
     def _line_rest(self, width: int) -> int:
         """What a network adds to each line."""
-        return self._staged.idle_after_line_at(width) if self.pipeline.is_network else 0
+        if self._staged is None or not self.pipeline.is_network:
+            return 0
+        return self._staged.idle_after_line_at(width)
 
     @property
     def _fault_cycle(self) -> int | None:

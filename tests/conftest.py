@@ -10,7 +10,9 @@ from PIL import Image
 
 from skingate.golden import Axis, Network, Table, all_colours, hsv, ycbcr
 from skingate.golden.colour import CHANNELS
-from skingate.golden.network import FEATURES, Contrast, Layer, Taps
+from skingate.golden.network import Contrast, Layer, Taps
+from skingate.golden.network.features import cell_means, measure
+from skingate.golden.pixels import Pixels, encode
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -177,18 +179,34 @@ def hard_masks():
     return masks
 
 
-def _layer(rng, network_so_far, level, channels, taps, weight_bits, wait=0):
-    """Random weights, with a shift and biases that keep most values inside their range."""
-    inputs = sum(network_so_far[t.source] * len(t.rows) * len(t.columns) for t in taps)
+@pytest.fixture(scope="session")
+def blotches():
+    """Patches of any colour under some noise, so that a network's cells differ."""
+
+    def frame(height, width, seed=0):
+        rng = np.random.default_rng([seed, height, width])
+        coarse = rng.integers(0, 240, (height // 6 + 1, width // 6 + 1, 3))
+        smooth = coarse.repeat(6, 0).repeat(6, 1)[:height, :width]
+        return (smooth + rng.integers(0, 16, smooth.shape)).astype(np.uint8)
+
+    return frame
+
+
+def _layer(rng, sources, level, channels, taps, wait, activation_bits, weight_bits, word):
+    """Random weights, with a shift and biases that keep most values inside their range.
+
+    `sources` has the mean of each channel of each source.
+    """
+    means = np.concatenate([np.tile(sources[t.source], len(t.rows) * len(t.columns)) for t in taps])
     limit = 1 << weight_bits - 1
-    weights = rng.integers(-limit, limit, (channels, inputs), np.int8)
-    shift = round(np.log2(limit * inputs**0.5 / 2))
-    biases = 30 - (weights.sum(1) * 24 >> shift)
+    weights = rng.integers(-limit, limit, (channels, len(means)), np.int8)
+    shift = round(np.log2(limit * len(means) ** 0.5 / 2))
+    biases = (1 << activation_bits - 1) - (weights @ means.astype(int) >> shift)
     return Layer(level, taps, weights.tobytes(), tuple(biases.tolist()), shift, wait)
 
 
 @pytest.fixture(scope="session")
-def random_network():
+def random_network(blotches):
     """Makes a seeded network of any shape: levels, taps, skips, waits and widths."""
 
     def make(seed, depth=4, top_level=2, **sizes):
@@ -204,15 +222,17 @@ def random_network():
         def offsets():
             return tuple(pick.sample(range(-2, 2), pick.randint(1, 2)))
 
-        channels, layers = [FEATURES], []
+        pixels = Pixels.decode(encode(blotches(64, 64), "rgb888", "opencv"), "rgb888", "opencv")
+        planes, bits = [measure(each, pixels) for each in features], sizes["activation_bits"]
+        means, layers = [cell_means(planes, features, bits).mean((0, 1))], []
         for at in range(depth):
             is_inner = 0 < at < depth - 1
             sources = {at, pick.randint(min(1, at), at)}
             taps = tuple(Taps(each, offsets() if at else (0,), offsets()) for each in sources)
             count = sizes["word"] * pick.randint(1, 3) if at < depth - 1 else 2
             level, wait = (pick.randint(0, most) * is_inner for most in (top_level, 1))
-            layers.append(_layer(rng, channels, level, count, taps, sizes["weight_bits"], wait))
-            channels.append(count)
+            layers.append(_layer(rng, means, level, count, taps, wait, **sizes))
+            means.append(np.full(count, 1 << bits - 1))
         return Network(features, tuple(layers), **sizes)
 
     return make

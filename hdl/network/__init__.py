@@ -30,8 +30,8 @@ class NetworkCircuit(StageCircuit):
             raise InputError("a network takes one pixel at a time: use one lane")
         if others := [name for name in place.wanted if name != "score"]:
             raise InputError(
-                f"a network answers {plan.lines} lines late, and has no room to keep the pixels' "
-                f"{', '.join(others)} so long: it gives a mask or a score, for stages that need no more"
+                f"a network answers {plan.lines} lines late, and cannot keep {', '.join(others)} "
+                "so long: it gives a mask or a score, and takes only stages that need no more"
             )
         width = place.size[0]
         self._features = Features(network, place)
@@ -61,14 +61,15 @@ class NetworkCircuit(StageCircuit):
         for _ in range(max(self.latency, features.latency)):
             valid.append(delayed(m, valid[-1], 1, "valid", reset=True))
             last.append(delayed(m, last[-1], 1, "last"))
-        starts = {
-            pool: features.latency - Pool.latency,
-            guide: self._guide_at,
-            blend: self._blend_at,
-        }
-        for part, clocks in starts.items():
+        starts: list[tuple[Any, int]] = [
+            (pool, features.latency - Pool.latency),
+            (guide, self._guide_at),
+            (blend, self._blend_at),
+        ]
+        for part, clocks in starts:
             m.d.comb += [part.valid.eq(valid[clocks]), part.last.eq(last[clocks])]
-        m.d.comb += [part.line.eq(raster.line) for part in (features, *starts)]
+        parts: list[Any] = [features, pool, guide, blend]
+        m.d.comb += [part.line.eq(raster.line) for part in parts]
 
         m.d.comb += [
             raster.valid.eq(i.valid),

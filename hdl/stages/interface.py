@@ -24,8 +24,9 @@ class Staged(wiring.Component):
     """Frames from `i` to `o`, `lines` lines and `latency` clocks later, and records on `r`.
 
     One beat a clock. With `ready`, it makes the pauses that it needs, and a frame's flush overlaps
-    the next frame of its width, except in a network. `bare` needs `idle_after_line` and `idle_after_frame` clocks from
-    its source, and raises `o_overrun` until a reset if it had to drop a beat for want of them.
+    the next frame of its width, except in a network. `bare` needs `idle_after_line` and
+    `idle_after_frame` clocks from its source, and raises `o_overrun` until a reset if it had to
+    drop a beat for want of them.
     """
 
     window = None  # phantoms share the FIFO, so `ready` does not follow from the beats alone
@@ -38,7 +39,7 @@ class Staged(wiring.Component):
         self._sequencer = Sequencer(INPUTS[pipeline.input], options, self.pace)
         self._body = self.chain if self.is_bare else Edge(self.chain)
         self.latency, self.lines = self._body.latency + self.is_bare, self.pace.lines
-        self.idle_after_line = self.idle_after_line_at((options.size or options.max_size or ())[0])
+        self.idle_after_line = self.idle_after_line_at((options.size or options.max_size or (0,))[0])
         if options.tunable:
             cores = (each.core for each in self.chain.circuits if isinstance(each, PerPixel))
             self.bus = next(core.bus for core in cores if hasattr(core, "bus"))

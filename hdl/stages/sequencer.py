@@ -157,7 +157,7 @@ class Sequencer(wiring.Component):
         return m
 
     def _flush(self, m: Module, line_ended: Value, frame_ended: Value) -> tuple[Value, Value]:
-        """Whether a frame needs more lines to push it out, and whether this one needs a long rest."""
+        """Whether a frame needs more lines to push it out, and whether this one rests long."""
         lines, long_rests = self._pace.lines, sorted(self._pace.long_rests - {0})
         if not self._pace.line_time:
             since_end = Signal(lines)  # bit n: a frame ended n lines ago

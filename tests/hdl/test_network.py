@@ -1,30 +1,86 @@
 """The network's circuit against golden."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from skingate.golden import Pipeline
-from skingate.hdl import Options
+from skingate import load_model
+from skingate.golden import Axis, Network, Pipeline, Table
+from skingate.golden.network import Layer, Taps
+from skingate.hdl import Options, top_level
 from skingate.sim import Bench
+from skingate.support.errors import InputError
 
+slow = pytest.mark.slow
 SIZES = [(1, 1), (7, 9), (8, 8), (9, 7), (33, 70), (20, 97), (20, 97), (3, 40), (70, 17)]
+_SHAPES = st.lists(st.tuples(st.integers(1, 40), st.integers(1, 100)), min_size=1, max_size=3)
 
 
-def blotches(height, width, seed=0):
-    """Cells of any colour under some noise, so that cells differ and features are not saturated."""
-    rng = np.random.default_rng([seed, height, width])
-    coarse = rng.integers(0, 240, (height // 6 + 1, width // 6 + 1, 3))
-    smooth = coarse.repeat(6, 0).repeat(6, 1)[:height, :width]
-    return (smooth + rng.integers(0, 16, smooth.shape)).astype(np.uint8)
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(each, marks=slow) for each in range(2, 8))])
+def test_random_networks_on_any_sizes_under_stalls_and_resets(random_network, blotches, seed):
+    network = random_network(seed, depth=4 + seed % 3, top_level=3 - seed % 4)
+    options = Options(("bare", "stream")[seed % 2], "score", max_size=(100, 80))
+    with Bench(Pipeline(network), options, "compiled") as bench:
+        scores = bench.send(*(blotches(*size, seed) for size in SIZES))
+        assert len(np.unique(scores[4]["score"])) > 30
+
+        @settings(max_examples=25)
+        @given(_SHAPES, st.booleans(), st.none() | st.integers(0, 6000))
+        def run(shapes, stalls, reset_after):
+            bench.stalls = stalls
+            bench.send(*(blotches(*each, seed) for each in shapes), reset_after=reset_after)
+            assert bench.result.mismatches == 0, bench.result.first_mismatch
+
+        run()
+
+
+@slow
+@pytest.mark.parametrize(
+    ("stages", "input", "options"),
+    [
+        ("smooth:3 open:3 regions", "rgb565", Options("axis", max_size=(72, 40))),
+        ("gray-world bbox", "rgb888", Options("bare", size=(70, 33))),
+        ("", "rgb888", Options("stream", "score", max_size=(72, 40), family="ecp5")),
+        ("", "rgb888", Options("stream", "score", max_size=(72, 40), family="ice40")),
+    ],
+)
+def test_with_stages_and_vendor_primitives(random_network, blotches, stages, input, options):
+    model = replace(load_model(Pipeline(random_network(2)), stages=stages.split()), input=input)
+    with Bench(model, options, "compiled", stalls=True) as bench:
+        found = bench.send(*(blotches(33, 70, seed) for seed in range(3)))
+    assert bench.result.mismatches == 0, bench.result.first_mismatch
+    assert all(np.ptp(plane) for plane in found[-1].values())
+
+
+@slow
+def test_the_largest_sums_do_not_overflow():
+    """White fills every input, and the weights are all the least, or all the most."""
+    guide = Table((Axis("cb", 2, 128), Axis("cr", 2, 128)), 1, bytes([1] * 4))
+    first = Layer(0, (Taps(0),), bytes(64), (255,) * 8, 0)
+    weights = np.repeat(np.int8([-16, 15]), 8 * 121).tobytes()
+    wide = Taps(1, tuple(range(-7, 4)), tuple(range(-5, 6)))
+    network = Network((guide,), (first, Layer(0, (wide,), weights, (250, 0), 14)), 8, 5)
+    with Bench(Pipeline(network), Options("stream", "score", size=(96, 72)), "compiled") as bench:
+        (found,) = bench.send(np.full((72, 96, 3), 255, np.uint8))
+    assert bench.result.mismatches == 0, bench.result.first_mismatch
+    low, high = 250 + (-16 * 255 * 968 >> 14), 15 * 255 * 968 >> 14
+    assert found["score"][-1, 48] == (low + high) // 2
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 10))]
+    ("stages", "options", "reason"),
+    [
+        ("", Options(), "size"),
+        ("", Options("video"), "video"),
+        ("", Options(size=(64, 64), lanes=2), "one lane"),
+        ("", Options(size=(64, 64), tunable=True), "tunable"),
+        ("", Options(size=(64, 64), output="picture"), "cannot keep r, g, b"),
+        ("texture", Options(size=(64, 64)), "cannot keep y"),
+    ],
 )
-def test_random_networks_equal_golden_on_odd_sizes_under_stalls(random_network, seed):
-    network = random_network(seed, depth=4 + seed % 3, top_level=3 - seed % 4)
-    options = Options(("bare", "stream")[seed % 2], "score", max_size=(100, 80))
-    with Bench(Pipeline(network), options, "compiled", stalls=seed % 4 < 3) as bench:
-        scores = bench.send(*(blotches(*size, seed) for size in SIZES))
-    assert bench.result.mismatches == 0, bench.result.first_mismatch
-    assert len(np.unique(scores[4]["score"])) > 8
+def test_what_a_network_cannot_do_is_refused(random_network, stages, options, reason):
+    with pytest.raises(InputError, match=reason):
+        top_level(load_model(Pipeline(random_network(0)), stages=stages.split()), options)
