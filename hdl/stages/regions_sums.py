@@ -53,37 +53,19 @@ class Sums(wiring.Component):
         ended = Signal(self._sums, reset_less=True)  # the patch before
 
         keeps = writing.finish & patch.alive
-        m.submodules.kept = kept = Ram(self._kept_bits, max(2, 1 << len(r.p.x0) - 1))
         m.d.comb += [
-            kept.r_addr.eq(self.step.x[1:]),
-            kept.w_en.eq(keeps),
-            kept.w_addr.eq(~patch.not_leftmost[1:]),
-            kept.w_data.eq(patch),
             self.marks.set.eq(keeps),
             self.marks.clear.eq(writing.skin),
             self.marks.leftmost.eq(Mux(writing.skin, writing.x, ~patch.not_leftmost)),
             self.marks.rightmost.eq(Mux(writing.skin, writing.x, patch.rightmost)),
         ]
 
-        m.submodules.stack = stack = Ram(self._sums, 1 << max(1, ceil_log2((self._width + 1) // 4)))
-        top = Signal.like(stack.r_addr)
-        m.d.sync += top.eq(
-            top + Cat(self.step.suspend | self.step.resume, self.step.resume).as_signed()
-        )
-        m.d.comb += [
-            stack.r_addr.eq(top),
-            stack.w_en.eq(writing.suspend),
-            stack.w_addr.eq(delayed(m, top, self.mark_latency - 1, "top")),
-            stack.w_data.eq(patch),
-        ]
-
         goes_on, from_patch, from_ended, from_stack = self._resumes(m)
         sources = (
             (ends[Ram.latency - 1], self._pixels(m, choosing, ends[Ram.latency - 1], y)),
-            (choosing.load, kept.r_data),
+            *self._stored(m, patch, keeps, writing.suspend, choosing.load, from_stack),
             (from_patch, patch),
             (from_ended, ended),
-            (from_stack, stack.r_data),
         )
         m.d.sync += addend.eq(reduce(or_, (Mux(use, Value.cast(each), 0) for use, each in sources)))
         restarts = delayed(m, ends[Ram.latency] & ~goes_on, 1, "restarts", reset=True)
@@ -104,6 +86,37 @@ class Sums(wiring.Component):
         m.d.comb += [r.p.x0.eq(~ended.not_x0), r.p.y0.eq(~ended.not_y0)]
         m.d.comb += [r.p[name].eq(ended[name]) for name in ("x1", *_ADDED)]
         return m
+
+    def _stored(
+        self, m: Module, patch: Any, keeps: Value, suspends: Value, loads: Value, resumes: Value
+    ) -> list[tuple[Value, Value]]:
+        """The regions kept for the next line, and the stack: when each answers, and with what.
+
+        No step needs both, so the stack takes the end of the other's RAM if that has room for it.
+        """
+        step, most_suspended = self.step, (self._width + 1) // 4
+        depth, stack_depth = max(2, 1 << len(step.x) - 1), 1 << max(1, ceil_log2(most_suspended))
+        shared = (self._width + 1) // 2 + most_suspended < depth
+        top = Signal(range(depth if shared else stack_depth))
+        m.d.sync += top.eq(top + Cat(step.suspend | step.resume, step.resume).as_signed())
+        pushed_at, kept_at = delayed(m, top, self.mark_latency - 1, "top"), ~patch.not_leftmost[1:]
+
+        def ram(name: str, bits: int, depth: int, r_addr: Value, *write: Value) -> Value:
+            m.submodules[name] = words = Ram(bits, depth)
+            ports = words.r_addr, words.w_en, words.w_addr, words.w_data
+            m.d.comb += [port.eq(v) for port, v in zip(ports, (r_addr, *write), strict=True)]
+            return words.r_data
+
+        sums, kept = patch.as_value(), patch.as_value()[: self._kept_bits]
+        if shared:
+            r_addr, w_addr = Mux(step.load, step.x[1:], ~top), Mux(suspends, ~pushed_at, kept_at)
+            word = Cat(kept, Mux(suspends, sums[len(kept) :], 0))
+            either = ram("sums", len(sums), depth, r_addr, keeps | suspends, w_addr, word)
+            return [(loads | resumes, either)]
+        return [
+            (loads, ram("kept", len(kept), depth, step.x[1:], keeps, kept_at, kept)),
+            (resumes, ram("stack", len(sums), stack_depth, top, suspends, pushed_at, sums)),
+        ]
 
     def _pixels(self, m: Module, step: Any, ends: Value, y: Value) -> Any:
         """The patch's pixels on this line. They join it as it ends, when nothing else does."""

@@ -87,6 +87,13 @@ def test_a_fixed_size(hard_masks, stage, size):
 
 
 @pytest.mark.slow
+def test_the_stack_fits_behind_the_kept_sums(hard_masks):
+    """42 is the greatest width at which 32 words hold both."""
+    with Bench(pipeline("regions"), Options(size=(42, 30)), "compiled") as bench:
+        bench.send(*pictures(hard_masks(42, 30)))
+    assert bench.result.first_mismatch is None
+
+
 def test_no_unknown_bit_reaches_a_record(hard_masks):
     with Bench(pipeline("regions", "overlay"), STREAM, "cocotb", stalls=True) as bench:
         bench.send(*pictures(hard_masks(13, 9)[::5]))
