@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""The network engine as a circuit. docs/network.md has the picture of it."""
+"""The network engine as a circuit. docs/network.md lists its parts."""
 
 from typing import Any
 
@@ -62,7 +62,7 @@ class NetworkCircuit(StageCircuit):
             valid.append(delayed(m, valid[-1], 1, "valid", reset=True))
             last.append(delayed(m, last[-1], 1, "last"))
         starts: list[tuple[Any, int]] = [
-            (pool, features.latency - Pool.latency),
+            (pool, features.latency - Pool.lead),
             (guide, self._guide_at),
             (blend, self._blend_at),
         ]

@@ -59,9 +59,8 @@ class Features(wiring.Component):
         steps = Sum.of(above(size, contrast.step.bit_length() - 1))
         return minimum(steps, Sum.of((1 << contrast.bits) - 1)).node()
 
-    def _luma_at(self, *offset: int) -> Sum:
-        up, left = offset
-        if offset not in self._near:
+    def _luma_at(self, up: int, left: int) -> Sum:
+        if (up, left) not in self._near:
             luma = self._near[up, left] = Signal(8, name=f"luma_{up}_{left}")
             clocks = self._luma.time + _COLUMN_CLOCKS + 1
             self._near_nodes[up, left] = Sum.of(Node("luma", lambda: luma, (), 0, 255, clocks))

@@ -13,6 +13,7 @@ from ..ram import Ram
 from ..ram_single_port import SinglePortRam
 from ..stages.ticks import LineTime, delayed
 from .accumulators import Accumulators
+from .destination import Destination
 from .plan import CLOCKS_PER_TERM, Plan
 from .pool import Pool
 from .program import DRAIN_CLOCKS, Program
@@ -35,6 +36,7 @@ class Layers(wiring.Component):
         column_bits = len(pool.last_column)
         self._sums = Accumulators(self._program)
         self._rings = Rings(plan, width, column_bits, max(2, plan.top_level))
+        self._goal = Destination(plan, len(self._rings.slot), column_bits)
         self._reads = _TO_RINGS + self._rings.latency
         # Counted from a term's first clock. Reads take the RAM's even clocks, and writes the odd.
         ready = self._reads + _TO_INPUTS + 1 + self._sums.latency
@@ -65,6 +67,7 @@ class Layers(wiring.Component):
         m.submodules.walker = walker = self._walker
         m.submodules.rings = rings = self._rings
         m.submodules.sums = sums = self._sums
+        m.submodules.goal = goal = self._goal
         m.submodules.ram = ram = SinglePortRam(len(sums.word), rings.depth)
         m.d.comb += [
             walker.frame_starts.eq(self.frame_starts),
@@ -74,48 +77,51 @@ class Layers(wiring.Component):
             rings.step.eq(walker.step),
             rings.layer.eq(walker.layer),
             sums.layer.eq(walker.layer),
+            goal.layer.eq(walker.layer),
+            goal.new_layer.eq(walker.new_layer),
             ram.addr.eq(rings.address),
             self.step.eq(walker.step),
             self.steps.eq(walker.steps),
         ]
         term = self._fetch(m)
+        self._mark(m, term)
+        self._address(m, term, ram)
+        return m
 
-        # Marks, in the second clock of their term, as that leaves the ROM's register.
-        running = delayed(m, walker.running, _TO_RINGS - 1, "running", reset=True)
-        late = walker.late ^ (_TO_RINGS - 1) % 2
-        ends_group = term.ends_group & running & late
-        ends_cell = delayed(m, walker.ends_cell & walker.late, _TO_RINGS - 1, "ends_cell")
-        ahead = self._reads + _TO_INPUTS - sums.lead - (_TO_RINGS - 1)
-        for name, mark in {
-            "running": running,
-            "ends_group": ends_group,
-            "ends_cell": ends_cell,
-        }.items():
-            m.d.comb += getattr(sums, name).eq(delayed(m, mark, ahead, name))
+    def _mark(self, m: Module, term: Any) -> None:
+        """Tell the accumulators and the destination where groups and cells end."""
+        walker, sums, to_term = self._walker, self._sums, _TO_RINGS - 1
+        running = delayed(m, walker.running, to_term, "running", reset=True)
+        ends_group = term.ends_group & running & (walker.late ^ to_term % 2)
+        ends_cell = delayed(m, walker.ends_cell & walker.late, to_term, "ends_cell")
+        ahead = self._reads + _TO_INPUTS - sums.lead - to_term
+        m.d.comb += [
+            sums.running.eq(delayed(m, running, ahead, "running")),
+            sums.ends_group.eq(delayed(m, ends_group, ahead, "ends_group")),
+            sums.ends_cell.eq(delayed(m, ends_cell, ahead, "ends_cell")),
+            self._goal.group.eq(delayed(m, ends_group, self._writes - self._reads - 1, "group")),
+        ]
 
-        asks = delayed(m, ends_group, self._writes - self._reads - 1, "asks")
-        writes, slot, column = self._destination(m, asks)
-        level = per_layer(m, walker.layer, "level", self._plan.network.levels[1:])
-        slot = delayed(m, Mux(writes, slot, term.slot), 1, "slot")
-        level = delayed(m, Mux(writes, level, term.level), 1, "level")
+    def _address(self, m: Module, term: Any, ram: SinglePortRam) -> None:
+        """A write takes the second clock of a term's address, which the read does not need."""
+        layer, rings, goal = self._walker.layer, self._rings, self._goal
+        own_level = per_layer(m, layer, "level", self._plan.network.levels[1:])
+        slot = delayed(m, Mux(goal.valid, goal.slot, term.slot), 1, "slot")
+        level = delayed(m, Mux(goal.valid, own_level, term.level), 1, "level")
         m.d.comb += [rings.slot.eq(slot), rings.level.eq(level)]
 
-        column, outside = self._column(m, term, level, writes, column)
+        column, outside = self._column(m, term, level)
         m.d.comb += rings.column.eq(delayed(m, column, rings.column_latency - 2, "column"))
         column = delayed(m, column, rings.latency - 2, "column")
         m.d.comb += [self._pool.r_column.eq(column), self.column.eq(column)]
         m.d.comb += self._pool.r_word.eq(delayed(m, slot[0], rings.latency, "word"))
         self._feed(m, ram, delayed(m, outside, rings.latency - 2, "outside"))
 
-        writes = delayed(m, writes, rings.latency, "writes")
-        word = delayed(m, sums.word, self._word_waits, "word")
-        m.d.sync += ram.w_en.eq(writes & ~walker.layer[-1] & self._is_busy(m))
-        m.d.sync += self.writes.eq(writes & walker.layer[-1])
+        writes = delayed(m, goal.valid, rings.latency, "writes")
+        is_inner = delayed(m, layer[:-1].any(), 1, "is_inner", reset=True)
+        m.d.sync += [ram.w_en.eq(writes & is_inner), self.writes.eq(writes & layer[-1])]
+        word = delayed(m, self._sums.word, self._word_waits, "word")
         m.d.comb += [ram.w_data.eq(word), self.ends.eq(word)]
-        return m
-
-    def _is_busy(self, m: Module) -> Value:
-        return delayed(m, self._walker.layer.any(), 1, "is_busy", reset=True)
 
     def _fetch(self, m: Module) -> Any:
         terms = self._program.terms
@@ -124,54 +130,23 @@ class Layers(wiring.Component):
         m.d.comb += rom.r_addr.eq(self._walker.term)
         return delayed(m, rom.r_data, 1, "term")
 
-    def _destination(self, m: Module, asks: Value) -> tuple[Value, Value, Value]:
-        """Whether a word's place is asked for, its slot and its column. A group has two words."""
-        plan, layer = self._plan, self._walker.layer
-        numbers = range(1, len(plan.lags))
-        first = per_layer(
-            m, layer, "first_slot", [plan.slots(plan.network.levels[n], n) for n in numbers]
-        )
-        stride = per_layer(m, layer, "stride", plan.rows_kept[1:])
-        last_word = per_layer(m, layer, "last_word", [plan.words(n) - 1 for n in numbers])
-
-        word = Signal.like(last_word)
-        slot, column = (
-            Signal.like(self._rings.slot, reset_less=True),
-            Signal.like(self.column, reset_less=True),
-        )
-        is_last = delayed(m, word == last_word, 1, "is_last")
-        writes = Signal(reset_less=True)
-        second = delayed(m, asks, DRAIN_CLOCKS // 2 - 1, "second") & word[0]
-        early = delayed(m, second, 1, "early")
-        m.d.comb += writes.eq(asks | early)
-        new_layer = delayed(m, self._walker.new_layer, 1, "new_layer")
-        wrote = delayed(m, writes, 1, "wrote")
-        with m.If(wrote | new_layer):
-            restarts = is_last | new_layer
-            m.d.sync += word.eq(Mux(restarts, 0, word + 1))
-            m.d.sync += slot.eq(Mux(restarts, first, slot + stride))
-            m.d.sync += column.eq(Mux(new_layer, 0, column + is_last))
-        return writes, slot, column
-
-    def _column(
-        self, m: Module, term: Any, level: Value, writes: Value, written: Value
-    ) -> tuple[Value, Value]:
+    def _column(self, m: Module, term: Any, level: Value) -> tuple[Value, Value]:
         """The source's column, 2 clocks after the rings' input, and whether it is outside."""
-        walker, levels = self._walker, range(self._plan.top_level + 1)
+        walker, goal, levels = self._walker, self._goal, range(self._plan.top_level + 1)
         corner = delayed(m, walker.column, _TO_RINGS - 1, "corner")
         own = by_level(term.level, [corner >> each for each in levels])
-        column = delayed(m, Mux(writes, written, own), 1, "own")
-        column = delayed(m, column + delayed(m, Mux(writes, 0, term.column), 1, "offset"), 1, "at")
-        last = delayed(
-            m, by_level(level, [walker.last_column >> each for each in levels]), 1, "end"
-        )
+        column = delayed(m, Mux(goal.valid, goal.column, own), 1, "own")
+        offset = delayed(m, Mux(goal.valid, 0, term.column), 1, "offset")
+        column = delayed(m, column + offset, 1, "column")
+        lasts = [walker.last_column >> each for each in levels]
+        last = delayed(m, by_level(level, lasts), 1, "last")
         above = delayed(m, walker.steps < term.from_step, 2, "above")
         beyond = delayed(m, column > last, 1, "beyond")
         beside = delayed(m, (column < 0) | above, 1, "beside")
         return delayed(m, column[: len(last)], 1, "column"), beyond | beside
 
     def _feed(self, m: Module, ram: SinglePortRam, outside: Value) -> None:
-        """A word from either RAM, half a clock at a time."""
+        """A word from either RAM, half of it in each clock."""
         word = Mux(self._walker.layer[0], self._pool.r_data, ram.r_data)
         word = delayed(m, word, 1, "read")
         inside = delayed(m, ~outside, SinglePortRam.latency + 1, "inside")

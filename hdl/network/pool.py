@@ -23,6 +23,7 @@ class Pool(wiring.Component):
     `last_column` is the last whole cell. It needs `idle_after_line` clocks between lines.
     """
 
+    lead = 1  # `valid` and `last` come so many clocks ahead of `values`
     idle_after_line = FEATURES + Ram.latency + 6
 
     def __init__(self, network: Network, values: data.StructLayout, width: int) -> None:
@@ -40,8 +41,6 @@ class Pool(wiring.Component):
                 "r_data": Out(network.word * network.activation_bits),
             }
         )
-
-    latency = 1  # `values` come so many clocks after `valid` and `last`
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
