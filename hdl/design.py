@@ -1,7 +1,7 @@
 # amaranth: UnusedElaboratable=no
 """A component with flat, named ports: what simulators run and what is exported."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -46,8 +46,12 @@ class Design:
         axi: bool = False,
         family: str | None = None,
         recipe: str | None = None,
+        domains: Iterable[str] = (),
     ) -> "Design":
-        """`beside` adds its ports too. `axi` gives `aclk` and `aresetn` for `clk` and `rst`."""
+        """`beside` adds its ports too. `axi` gives `aclk` and `aresetn` for `clk` and `rst`.
+
+        Each of `domains` is a further clock domain, with the inputs NAME_clk and NAME_rst.
+        """
         m = Module()
         m.domains.sync = sync = ClockDomain()
         m.submodules.u = component
@@ -60,6 +64,9 @@ class Design:
             sync.clk.name = "aclk"
             inputs = {"aresetn": Signal(name="aresetn", init=1)}
             m.d.comb += sync.rst.eq(~inputs["aresetn"])
+        for domain in map(ClockDomain, domains):
+            m.domains += domain
+            inputs |= {signal.name: signal for signal in (domain.clk, domain.rst)}
         for port, flow, value in ports:
             if flow == wiring.In:
                 init = value.init if isinstance(value, Signal) else 0

@@ -3,7 +3,8 @@
 import ctypes
 import platform
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -41,15 +42,12 @@ class Compiled(Simulator):
 
     def __init__(self, design: Design) -> None:
         super().__init__(design)
-        self._library = ctypes.CDLL(str(_compile(design, *self.source(), self.optimisation)))
-        self._library.create.restype = ctypes.c_void_p
-        self._model = ctypes.c_void_p(self._library.create())
-        self.cleanup.callback(self._library.destroy, self._model)
+        library = compile_model(design, *self.source(), self.optimisation)
+        self._library, self._model = load_model(library, self.cleanup)
 
     def source(self) -> tuple[str, str]:
         """The Verilog to simulate, and the Yosys commands that read it from design.v."""
-        read = f"read_verilog -defer design.v; hierarchy -check -top {self.design.name}"
-        return with_models(_CLEARING.sub("", self.design.verilog())), read
+        return exported_source(self.design)
 
     def run(self, pins: Columns, beats: Columns | None = None) -> Columns:
         design = self.design
@@ -63,11 +61,11 @@ class Compiled(Simulator):
         self._library.run(
             self._model,
             ctypes.c_size_t(clocks),
-            _addresses(pins, design.inputs),
+            addresses(pins, design.inputs),
             ctypes.c_size_t(min(map(len, beats.values()), default=0)),
-            _addresses(beats, design.inputs),
+            addresses(beats, design.inputs),
             recording["i_valid"].ctypes if beats else None,
-            _addresses(recording, design.outputs),
+            addresses(recording, design.outputs),
         )
         return recording
 
@@ -78,12 +76,29 @@ class Compiled(Simulator):
         }
 
 
-def _addresses(columns: Columns, ports: Iterable[str]) -> ctypes.Array:
+def exported_source(design: Design) -> tuple[str, str]:
+    read = f"read_verilog -defer design.v; hierarchy -check -top {design.name}"
+    return with_models(_CLEARING.sub("", design.verilog())), read
+
+
+def load_model(path: Path, cleanup: ExitStack) -> tuple[ctypes.CDLL, ctypes.c_void_p]:
+    """The library at `path` and a new circuit from it, which lasts until `cleanup` closes."""
+    library = ctypes.CDLL(str(path))
+    library.create.restype = ctypes.c_void_p
+    model = ctypes.c_void_p(library.create())
+    cleanup.callback(library.destroy, model)
+    return library, model
+
+
+def addresses(columns: Columns, ports: Iterable[str]) -> ctypes.Array:
     found = [columns[name].ctypes.data if name in columns else None for name in ports]
     return (ctypes.c_void_p * len(found))(*found)
 
 
-def _compile(design: Design, verilog: str, read: str, optimisation: str) -> Path:
+def compile_model(
+    design: Design, verilog: str, read: str, optimisation: str, clocks: Sequence[str] = ()
+) -> Path:
+    """A library with the driver's `run` or, given the ports that are `clocks`, its `play`."""
     driver, ports = _DRIVER.read_text(), _ports_header(design)
     script, flags = read + _SCRIPT, [*_FLAGS, optimisation]
 
@@ -93,32 +108,40 @@ def _compile(design: Design, verilog: str, read: str, optimisation: str) -> Path
         (folder / "driver.cpp").write_text(driver)
         (folder / "model.ys").write_text(script)
         run_tool("yosys", ["-q", "model.ys"], folder, label="translating the circuit")
-        settles = "bool converged = false" not in (folder / "design.cc").read_text()
-        (folder / "ports.h").write_text(f"{ports}#define SETTLES_AT_ONCE {int(settles)}\n")
+        model = (folder / "design.cc").read_text()
+        header = f"{ports}#define SETTLES_AT_ONCE {int('bool converged = false' not in model)}\n"
+        if clocks:  # CXXRTL keeps an earlier level only for a clock that something uses
+            used = [clock for clock in clocks if f" prev_{_member(clock)};" in model]
+            header += f"#define CLOCKS(X) {_each(clocks, only=used)}\n"
+        (folder / "ports.h").write_text(header)
         arguments = [*flags, "-I.", "driver.cpp", "-o", "model.so"]
         run_tool("c++", arguments, folder, label="compiling the circuit")
 
     tools = [tool_identity("yosys"), tool_identity("c++"), platform.machine(), *flags]
-    return cached("compiled", [verilog, driver, ports, script, *tools], make) / "model.so"
+    made_from = [verilog, driver, ports, script, *tools, *clocks]
+    return cached("compiled", made_from, make) / "model.so"
+
+
+def _member(port: str) -> str:
+    return "p_" + port.replace("_", "__")
+
+
+def _each(ports: Iterable[str], only: Container[str] | None = None) -> str:
+    kept = (each for each in enumerate(ports) if only is None or each[1] in only)
+    return " ".join(f"X({index}, {_member(port)})" for index, port in kept)
 
 
 def _ports_header(design: Design) -> str:
-    def member(port: str) -> str:
-        return "p_" + port.replace("_", "__")
-
-    def each(ports: Iterable[str]) -> str:
-        return " ".join(f"X({index}, {member(port)})" for index, port in enumerate(ports))
-
     levels = (
-        f"top->{member(name)}.set<uint64_t>({signal.init});"
+        f"top->{_member(name)}.set<uint64_t>({signal.init});"
         for name, signal in design.inputs.items()
         if signal.init
     )
-    ready = f"now(top->{member('i_ready')})" if "i_ready" in design.outputs else "true"
+    ready = f"now(top->{_member('i_ready')})" if "i_ready" in design.outputs else "true"
     return (
         "using Top = cxxrtl_design::p_top;\n"
-        f"#define INPUTS(X) {each(design.inputs)}\n"
-        f"#define OUTPUTS(X) {each(design.outputs)}\n"
+        f"#define INPUTS(X) {_each(design.inputs)}\n"
+        f"#define OUTPUTS(X) {_each(design.outputs)}\n"
         f"#define INITIAL_LEVELS {' '.join(levels)}\n"
         f"#define READY {ready}\n"
     )

@@ -1,4 +1,5 @@
-// Simulator.run for a CXXRTL model. ports.h lists the design's ports, in the order of the columns.
+// Plays columns through a CXXRTL model: `run` on one clock, or `play` on several.
+// ports.h lists the design's ports, in the order of the columns.
 #include <cstring>
 #include "design.cc"
 #include "ports.h"
@@ -27,6 +28,7 @@ extern "C" Top *create() {
 
 extern "C" void destroy(Top *top) { delete top; }
 
+#ifndef CLOCKS
 // An input has a column in `pins` (by clock), in `beats` (by beat), or neither.
 // `valid` comes as the source's wish and leaves as what it did.
 extern "C" __attribute__((flatten)) void run(Top *__restrict top, size_t clocks, const uint8_t **pins,
@@ -60,3 +62,49 @@ extern "C" __attribute__((flatten)) void run(Top *__restrict top, size_t clocks,
     else top->step();
   }
 }
+#else
+template <size_t Bits> static constexpr size_t stride_of(const value<Bits> &) { return stride<Bits>; }
+
+extern "C" void hold(Top *top, size_t input, const uint8_t *level) {
+#define HOLD(index, port) if (input == index) load(top->port, level, 0);
+  INPUTS(HOLD)
+}
+
+// Each of `edges` has a bit for every clock that rises then. A port's column, if it has one, moves
+// on at the clock in `input_clocks` or `output_clocks`; so do the pointers, for the next call.
+// Returns how many edges were played, which is fewer once a `watched` output differs from `seen`.
+extern "C" __attribute__((flatten)) size_t play(Top *__restrict top, size_t count, const uint8_t *edges,
+                                                const uint8_t **inputs, const uint8_t *input_clocks,
+                                                uint8_t **outputs, const uint8_t *output_clocks,
+                                                const uint8_t *watched, uint32_t *seen) {
+  size_t played = 0;
+  for (bool changed = false; played < count && !changed; played++) {
+    uint8_t rising = edges[played];
+#define DRIVE(index, port)                   \
+  if (input_clocks[index] & rising) {        \
+    load(top->port, inputs[index], 0);       \
+    inputs[index] += stride_of(top->port);   \
+  }
+    INPUTS(DRIVE)
+#define LOWER(index, port) top->port.set(false), top->prev_##port.set(false);
+#define RAISE(index, port) top->port.set(bool(rising >> index & 1));
+    CLOCKS(LOWER)
+    if (SETTLES_AT_ONCE) {
+      CLOCKS(RAISE)
+      top->eval();
+    } else top->step();
+#define SAMPLE(index, port)                                       \
+  if (output_clocks[index] & rising) {                            \
+    store(now(top->port), outputs[index], 0);                     \
+    outputs[index] += stride_of(now(top->port));                  \
+  }                                                               \
+  if (watched[index] && seen[index] != now(top->port).data[0])    \
+    seen[index] = now(top->port).data[0], changed = true;
+    OUTPUTS(SAMPLE)
+    CLOCKS(RAISE)
+    if (SETTLES_AT_ONCE) top->commit();
+    else top->step();
+  }
+  return played;
+}
+#endif
