@@ -13,7 +13,7 @@ class Chip(Elaboratable):
     """`design` in the domains of `pll`, each held in reset until the PLL has locked.
 
     The design's `rx` and `tx`, if it has them, go to the board's UART. If it has other pins, its
-    `attach(m, platform)` connects them.
+    `attach(m, platform, board)` connects them.
     """
 
     def __init__(self, design: Any, board: Board, pll: Pll) -> None:
@@ -38,5 +38,5 @@ class Chip(Elaboratable):
             m.d.comb += [design.rx.eq(rx.i), tx.o.eq(design.tx)]
         m.submodules.design = design
         if hasattr(design, "attach"):
-            design.attach(m, platform)
+            design.attach(m, platform, self._board)
         return m

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import pkgutil
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -46,7 +47,7 @@ class Choices(Wiring, total=False):
 @dataclass(frozen=True)
 class CameraDesign:
     """`top` names a component as "module:Class". It is made from a pipeline, its `CameraOptions`,
-    `clock_hz` and, if it has a `uart`, `baud`. Its `attach(m, platform)` connects the other pins.
+    `clock_hz` and, if it has a `uart`, `baud`. Its `attach(m, platform, board)` connects the other pins.
 
     `clock_mhz` is the least that `sync` runs at. `more_mhz` are further domains from the same PLL.
     """
@@ -57,9 +58,10 @@ class CameraDesign:
     uart: bool = False
 
 
-SCREEN = CameraDesign("skingate.boards.screen:Screen", 100, {"shift": 125, "pixel": 25})
+SCREEN = CameraDesign("skingate.boards.screen.top:Screen", 100, {"shift": 125, "pixel": 25})
 CAMERA_DESIGNS = {
     **{f"ulx3s-{size}f": SCREEN for size in (12, 25, 45, 85)},
+    "icebreaker": CameraDesign("skingate.boards.watch.top:Watch", 48, uart=True),
 }
 
 
@@ -97,8 +99,14 @@ def check_choices(choices: Choices) -> None:
     if (design := choices.get("design", "link")) not in DESIGNS:
         raise InputError(f"unknown design {design!r}: choose from {', '.join(DESIGNS)}")
     foreign = ("output", "tunable", "max_size") if design == "camera" else Wiring.__annotations__
-    for name in foreign:
-        if choices.get(name) not in (None, False, "mask"):
+    refuse_choices(choices, foreign, design)
+
+
+def refuse_choices(choices: Mapping[str, Any], names: Iterable[str], design: str) -> None:
+    """Each of `names` must have been left at its default."""
+    defaults = {"output": "mask", "lanes": 1}
+    for name in names:
+        if choices.get(name) and choices[name] != defaults.get(name):
             raise InputError(f"--{name.replace('_', '-')} does not apply to the {design} design")
 
 

@@ -1,4 +1,4 @@
-"""A repair to Yosys's netlist that keeps nextpnr-ice40's router out of an endless loop."""
+"""Changes to Yosys's netlist, on its way to nextpnr."""
 
 from itertools import count
 from typing import Any
@@ -33,3 +33,13 @@ def buffer_doubled_inputs(module: dict[str, Any]) -> None:
             "port_directions": dict.fromkeys(inputs, "input") | {"O": "output"},
             "connections": inputs | {"O": [copy]},
         }
+
+
+def drop_aliases(module: dict[str, Any], name: str) -> None:
+    """Leave a net of one bit only its `name`, as nextpnr would report it under any of them."""
+    nets = module["netnames"]
+    module["netnames"] = {
+        other: net
+        for other, net in nets.items()
+        if other == name or net["bits"] != nets[name]["bits"]
+    }

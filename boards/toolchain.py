@@ -49,8 +49,8 @@ def implement(platform: Any, top: Any, clocks_mhz: Mapping[str, float]) -> Produ
     ).files
     synthesise, place, pack = json.loads(files[f"build_{_TOP}.json"])["commands"]
     place = family.placer(place)
-    *_, other_mhz = clocks_mhz.values()  # nextpnr works a PLL's rates out by itself
-    place += ["--freq", str(other_mhz), "--timing-allow-fail", "--report", _REPORT]
+    *named, other = clocks_mhz  # nextpnr works a PLL's rates out by itself
+    place += ["--freq", str(clocks_mhz[other]), "--timing-allow-fail", "--report", _REPORT]
     bitstream = _TOP + family.bitstream_suffix
     logs = {"synthesis": f"{_TOP}.rpt", "placement": f"{_TOP}.tim"}
 
@@ -61,6 +61,8 @@ def implement(platform: Any, top: Any, clocks_mhz: Mapping[str, float]) -> Produ
         synthesised = folder / place[place.index("--json") + 1]
         design = json.loads(synthesised.read_bytes())
         netlist.buffer_doubled_inputs(design["modules"][_TOP])
+        for domain in named:
+            netlist.drop_aliases(design["modules"][_TOP], _clock_net(domain))
         synthesised.write_text(json.dumps(design))
         for seed in _SEEDS:
             try:
@@ -97,10 +99,14 @@ def _run(command: Sequence[str], folder: Path, label: str) -> None:
     run_tool(command[0], command[1:], folder, label=label)
 
 
+def _clock_net(domain: str) -> str:
+    return "clk" if domain == "sync" else f"{domain}_clk"
+
+
 def _fmax_mhz(folder: Path, domains: Mapping[str, float]) -> dict[str, float]:
     """By domain. nextpnr names a clock by its net, with additions that `$` sets apart."""
     *_, other = domains
-    nets = {"clk" if name == "sync" else f"{name}_clk": name for name in domains}
+    nets = {_clock_net(name): name for name in domains}
     found: dict[str, list[float]] = {name: [] for name in domains}
     for net, clock in json.loads((folder / _REPORT).read_text())["fmax"].items():
         names = (nets.get(word.rstrip("_")) for word in net.split("$"))

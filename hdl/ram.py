@@ -20,7 +20,7 @@ class Ram(wiring.Component):
     `r_data` follows `r_addr` by 2 clocks, one word a clock. `r_en` and `r_out_en` enable the
     first and second of those registers, and are high unless driven. A read gives no defined value
     in the clock in which its word is written, in a clock of reset, or beyond `depth`, where
-    nothing may be written. A reset keeps the words.
+    nothing may be written. A reset keeps the words. The read port is clocked by `r_domain`.
 
     On an ECP5 platform, all but the smallest are DP16KD blocks. Where that takes several rows of
     blocks, `r_data` comes through a multiplexer, so give it a register before much more logic.
@@ -30,8 +30,14 @@ class Ram(wiring.Component):
     latency = 2
 
     def __init__(
-        self, shape: Any, depth: int, init: Iterable[Any] = (), writable: bool = True
+        self,
+        shape: Any,
+        depth: int,
+        init: Iterable[Any] = (),
+        writable: bool = True,
+        r_domain: str = "sync",
     ) -> None:
+        self.r_domain = r_domain
         self.shape, self.depth, self.init, self.writable = shape, depth, list(init), writable
         address = Shape.cast(range(depth))
         write = {"w_en": In(1), "w_addr": In(address), "w_data": In(shape)} if writable else {}
@@ -49,7 +55,7 @@ class Ram(wiring.Component):
             words = self._words()
             if family == "ecp5":
                 return ecp5_ram(self, words)
-            if any(words):
+            if any(words) and self.r_domain == "sync":
                 return ice40_ram(self, words)
         return self._generic()
 
@@ -69,9 +75,9 @@ class Ram(wiring.Component):
             write = words.write_port()
             m.d.comb += [write.en.eq(self.w_en), write.addr.eq(self.w_addr)]
             m.d.comb += write.data.eq(self.w_data)
-        read = words.read_port()
+        read = words.read_port(domain=self.r_domain)
         word = Signal(self.shape, reset_less=True)
         m.d.comb += [read.en.eq(self.r_en), read.addr.eq(self.r_addr), self.r_data.eq(word)]
         with m.If(self.r_out_en):
-            m.d.sync += word.eq(read.data)
+            m.d[self.r_domain] += word.eq(read.data)
         return m

@@ -24,6 +24,8 @@ def ecp5_ram(ram: "Ram", words: Sequence[int]) -> Module:
     r_data = Value.cast(ram.r_data)
     tiling = ecp5_tiling(len(r_data), ram.depth)
     width, depth = tiling.block_width, tiling.block_depth
+    if width > _DATA_PINS and ram.r_domain != "sync":
+        raise NotImplementedError("a block of 36-bit words reads through both sides' registers")
     low, columns = exact_log2(depth), tiling.blocks // tiling.rows
 
     rows = [Signal(columns * width, name=f"row{row}") for row in range(tiling.rows)]
@@ -32,6 +34,7 @@ def ecp5_ram(ram: "Ram", words: Sequence[int]) -> Module:
         for column in range(columns):
             bits = slice(column * width, (column + 1) * width)
             pins = {"i_CEB": ram.r_en, "i_OCEA": ram.r_out_en, "i_OCEB": ram.r_out_en}
+            pins |= {"i_CLKA": ClockSignal(), "i_CLKB": ClockSignal(ram.r_domain)}
             pins |= pin_by_pin("i_ADB", _address(ram.r_addr[:low], low, 0), _ADDRESS_PINS)
             if ram.writable:
                 write = ram.w_en & (ram.w_addr[low:] == row) if tiling.rows > 1 else ram.w_en
@@ -53,9 +56,9 @@ def ecp5_ram(ram: "Ram", words: Sequence[int]) -> Module:
     asked = Signal(range(tiling.rows), reset_less=True)
     shown = Signal.like(asked)
     with m.If(ram.r_en):
-        m.d.sync += asked.eq(ram.r_addr[low:])
+        m.d[ram.r_domain] += asked.eq(ram.r_addr[low:])
     with m.If(ram.r_out_en):
-        m.d.sync += shown.eq(asked)
+        m.d[ram.r_domain] += shown.eq(asked)
     m.d.comb += r_data.eq(Cat(rows).word_select(shown, len(rows[0])) if rows[1:] else rows[0])
     return m
 
@@ -64,7 +67,7 @@ def _block(width: int, initial: dict[str, Const], pins: dict[str, Any]) -> Insta
     fixed: dict[str, Any] = {"i_WEB": Const(0), "p_GSR": "AUTO", "p_RESETMODE": "SYNC"}
     for side in "AB":
         fixed |= {f"p_DATA_WIDTH_{side}": width, f"p_REGMODE_{side}": "OUTREG"}
-        fixed |= {f"i_CLK{side}": ClockSignal(), f"i_RST{side}": Const(0)}
+        fixed |= {f"i_RST{side}": Const(0)}
         fixed |= pin_by_pin(f"i_CS{side}", Cat(), 3)
     return Instance("DP16KD", **fixed, **initial, **pins)
 

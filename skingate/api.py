@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 import numpy as np
 
-from .boards.designs import Choices
+from .boards.designs import Choices, Wiring, camera_options, refuse_choices
 from .comparison import Comparison, compare_frame
 from .detection import Detection
 from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
@@ -75,6 +75,10 @@ class Circuit(TypedDict, total=False):
     name: str
 
 
+class Compared(Circuit, Wiring):
+    """The keywords of `compare`."""
+
+
 def compare(
     picture: Picture,
     model: Model = DEFAULT_MODEL,
@@ -84,11 +88,24 @@ def compare(
     simulator: str | None = None,
     stalls: bool = False,
     trace: str | os.PathLike[str] | None = None,
-    **circuit: Unpack[Circuit],
+    design: str = "core",
+    **circuit: Unpack[Compared],
 ) -> Comparison:
-    """Run a picture through the simulated circuit, and hold each cycle against software."""
+    """Run a picture through the simulated circuit, and hold each cycle against software.
+
+    With the design "camera", a camera shows it to the ULX3S design, whose screen is compared.
+    """
     pipeline, rgb = load_model(model, input=input), as_rgb(picture, order)
-    options = circuit_options(circuit, stalls)
+    core = cast(Circuit, {k: v for k, v in circuit.items() if k not in Wiring.__annotations__})
+    if design == "camera":
+        from .screening import Screening, refuse_others
+
+        refuse_others(simulator, {**core, "stalls": stalls, "trace": trace})
+        return Screening(pipeline, camera_options(circuit), core.get("family")).compare(rgb)
+    if design != "core":
+        raise InputError(f"unknown design {design!r}: choose from core, camera")
+    refuse_choices(circuit, Wiring.__annotations__, design)
+    options = circuit_options(core, stalls)
     options.check_frame(rgb.shape[1], rgb.shape[0])  # before any circuit is built
     with open_bench(pipeline, options, simulator, stalls, trace) as bench:
         return compare_frame(bench, rgb)

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from functools import partial
 
-from . import options, simulation
+from . import camera, options, simulation
 from .outcome import Outcome
 
 _TRACE = "trace.vcd"
@@ -15,18 +15,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_nir(parser)
     options.add_out(parser)
     parser.add_argument("--trace", action="store_true", help=f"save the waveform as {_TRACE}")
+    parser.add_argument(
+        "--design",
+        choices=("core", "camera"),
+        default="core",
+        help="camera plays a photo to the whole ULX3S design, and saves its screen (default: core)",
+    )
     options.add_detector(parser)
     options.add_circuit(parser)
     simulation.add_simulation(parser)
+    camera.add_camera(parser)
 
 
 def run(args: argparse.Namespace) -> Outcome:
     from ..api import open_bench
+    from ..boards.designs import Wiring, refuse_choices
     from ..comparison import compare_frame, start_video
     from ..ip.timing import latency_of
     from ..sim.bench import check_frame
     from .comparing import Comparing
 
+    if args.design == "camera":
+        from . import screen
+
+        return screen.run(args)
+    refuse_choices(vars(args), Wiring.__annotations__, args.design)
     pipeline, circuit = options.detector(args), options.circuit_options(args)
     check = partial(check_frame, pipeline, circuit)
     batch = Comparing(

@@ -37,7 +37,7 @@ class Inputs:
         """
         self._check = check
         self.errors: list[str] = []
-        sources = find_pictures(given, self._refuse)
+        sources = find_pictures(given, self.refuse)
         if nir and (len(sources) != 1 or is_video(sources[0])):
             raise InputError("--nir is the second band of one picture, so give exactly one picture")
         # The second band is named too, so that no output overwrites it.
@@ -51,7 +51,7 @@ class Inputs:
                 # macOS lets only the main thread ask for a camera.
                 opened = _open_video(item) if rgb is None else rgb
                 if isinstance(opened, InputError):
-                    self._refuse(opened)
+                    self.refuse(opened)
                 elif self._fits(item.source, opened.shape):
                     yield item, opened
                 bar.update()
@@ -65,7 +65,7 @@ class Inputs:
                     yield rgb
                     bar.update()
             except InputError as error:
-                self._refuse(error)
+                self.refuse(error)
 
     def conclude(self, outcome: Outcome) -> Outcome:
         return replace(
@@ -78,11 +78,11 @@ class Inputs:
         try:
             self._check(shape[1], shape[0])
         except InputError as error:
-            self._refuse(InputError(f"{source}: {error}"))
+            self.refuse(InputError(f"{source}: {error}"))
             return False
         return True
 
-    def _refuse(self, error: InputError) -> None:
+    def refuse(self, error: InputError) -> None:
         self.errors.append(str(error))
         complain(str(error))
 

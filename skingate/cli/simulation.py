@@ -7,7 +7,6 @@ from .outcome import Outcome, Status, complain, counted
 
 if TYPE_CHECKING:
     from ..comparison import Totals
-    from ..sim import Result
 
 
 def add_simulation(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +32,7 @@ def simulator(args: argparse.Namespace) -> str:
     return chosen
 
 
-def verdict(result: "Result", model: str, simulator: str) -> Outcome:
+def verdict(result: "Totals", model: str, simulator: str) -> Outcome:
     figures = {
         "model": model,
         "simulator": simulator,

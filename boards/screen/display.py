@@ -1,0 +1,62 @@
+"""From the store to the picture on the screen."""
+
+from typing import Any
+
+from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ...golden.stages.overlay import OUTLINE, TINT
+from ...hdl.stages.ticks import delayed
+from .dvi import VIDEO, Timing
+from .look import GLYPHS, LABEL_SIZE, View
+from .store import COLOUR, Store, words
+
+
+class Display(wiring.Component):
+    """Reads a `Store` through `address`, `colour` and `skin`, and gives `video`, a pixel a clock.
+
+    Each word of the store becomes 2x2 pixels. `threshold` is only shown.
+    """
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self._size = size
+        store = {"address": Out(range(words(size))), "colour": In(COLOUR), "skin": In(1)}
+        super().__init__({"view": In(View), "threshold": In(8), **store, "video": Out(VIDEO)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m, video, colour, (width, height) = Module(), self.video, self.colour, self._size
+        m.submodules.timing = timing = Timing(self._size)
+        row_start = Signal.like(self.address)
+        with m.If(timing.y >= height):
+            m.d.sync += row_start.eq(0)
+        with m.Elif((timing.x == width) & timing.y[0]):
+            m.d.sync += row_start.eq(row_start + width // 2)
+        m.d.comb += self.address.eq(row_start + timing.x[1:])
+
+        for name in ("active", "hsync", "vsync"):
+            m.d.sync += video[name].eq(delayed(m, getattr(timing, name), Store.latency, name))
+        label = delayed(m, self._label(m, timing.x[1:], timing.y[1:]), Store.latency, "label")
+        # Boxes are drawn into the picture, so their colour is what keeps the tint off them.
+        is_outline = Cat(colour[name] == level >> 5 for name, level in OUTLINE.items()).all()
+        tinted = (self.view == View.OVERLAY) & self.skin & ~is_outline
+        for name, tint in TINT.items():
+            level = colour[name].replicate(3)[1:]
+            with m.If(label[0]):
+                m.d.sync += video[name].eq(label[1].replicate(8))
+            with m.Elif(self.view == View.MASK):
+                m.d.sync += video[name].eq(self.skin.replicate(8))
+            with m.Elif(self.view == View.LIKELIHOOD):
+                m.d.sync += video[name].eq(colour)
+            with m.Else():
+                m.d.sync += video[name].eq(Mux(tinted, level[1:] + (tint + 1) // 2, level))
+        return m
+
+    def _label(self, m: Module, x: Value, y: Value) -> Value:
+        """Whether this dot lies in the threshold's label, and whether it is lit."""
+        digits = Signal(12)
+        decimals = Array(Const(int(f"{n:03}"[::-1], 16), 12) for n in range(256))
+        m.d.sync += digits.eq(decimals[self.threshold])
+        glyphs = Array(Cat(Const(dot, 1) for row in glyph for dot in row) for glyph in GLYPHS)
+        lit = Value.cast(glyphs[digits.word_select(x[2:4], 4)]).bit_select(Cat(x[:2], y[:3]), 1)
+        return Cat((x < LABEL_SIZE[0]) & (y < LABEL_SIZE[1]), lit)

@@ -1,0 +1,61 @@
+# amaranth: UnusedElaboratable=no
+"""A camera, a detector and a monitor on one ULX3S."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ...golden import Pipeline
+from ..board import Board
+from ..camera import pins
+from ..camera.options import CameraOptions
+from ..camera.ov7670 import Camera
+from . import ulx3s
+from .controls import BUTTONS, SAMPLE_SECONDS
+from .dvi import LANES
+from .viewer import Viewer
+
+
+class Screen(wiring.Component):
+    """A `Camera` on the pins `camera`, in front of a `Viewer`, whose other ports these are.
+
+    From D0 up, `leds` say: no camera answers; it answers but is silent; a frame came broken; the
+    test pattern is on. The upper four count overflows, up to 15. `speedup` shortens the camera's
+    set-up and the buttons' debouncing, for simulation.
+    """
+
+    camera: Out(pins.PINS)
+    buttons: In(BUTTONS)
+    leds: Out(8)
+    rising: Out(LANES)
+    falling: Out(LANES)
+
+    def __init__(
+        self, pipeline: Pipeline, options: CameraOptions, clock_hz: float, speedup: float = 1
+    ) -> None:
+        self._camera = Camera(options, clock_hz, speedup)
+        self._viewer = Viewer(pipeline, options.size, round(clock_hz * SAMPLE_SECONDS / speedup))
+        super().__init__()
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.camera = camera = self._camera
+        m.submodules.viewer = viewer = self._viewer
+        wiring.connect(m, camera.pins, wiring.flipped(self.camera))
+        wiring.connect(m, camera.o, viewer.i)
+        m.d.comb += [viewer.streaming.eq(camera.streaming), viewer.buttons.eq(self.buttons)]
+        m.d.comb += [self.rising.eq(viewer.rising), self.falling.eq(viewer.falling)]
+        is_silent = camera.identified & ~camera.streaming
+        overflows = Mux(camera.overflows[4:].any(), 15, camera.overflows[:4])
+        m.d.sync += self.leds.eq(
+            Cat(~camera.identified, is_silent, camera.faults.any(), ~viewer.live, overflows)
+        )
+        return m
+
+    def attach(self, m: Module, platform: Any, board: Board) -> None:
+        pins.attach(m, platform, board, self.camera)
+        ulx3s.attach_buttons(m, platform, self.buttons)
+        ulx3s.attach_leds(m, platform, self.leds)
+        ulx3s.attach_video(m, platform, self.rising, self.falling)
