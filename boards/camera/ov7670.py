@@ -6,7 +6,7 @@ from typing import Any
 
 from amaranth import Module, ResetInserter, Signal, Value
 from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import Out
 
 from ...golden import Pipeline
 from ...golden.colour import Converter
@@ -88,18 +88,18 @@ class Camera(wiring.Component):
         wiring.connect(m, whole.o, wiring.flipped(self.o))
 
         overflowed = Signal()
-        is_lost = capture.o.valid & ~fifo.i.ready
+        is_lost = capture.o.valid & ~fifo.i.ready & ~whole.cut
         m.d.sync += [
             supervisor.frame_starts.eq(capture.o.valid & capture.o.p.first),
             overflowed.eq(is_lost),
             whole.cut.eq(is_lost | ~supervisor.configured),
         ]
-        _count(m, self.overflows, overflowed)
-        _count(m, self.faults, whole.fault)
+        count_saturating(m, self.overflows, overflowed)
+        count_saturating(m, self.faults, whole.fault)
         return m
 
 
-def _count(m: Module, count: Signal, pulse: Value) -> None:
+def count_saturating(m: Module, count: Signal, pulse: Value) -> None:
     """Counts up to all ones. Pulses are at least two clocks apart."""
     is_full = Signal()
     m.d.sync += [is_full.eq(count.all()), count.eq(count + (pulse & ~is_full))]

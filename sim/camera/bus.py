@@ -5,14 +5,8 @@ from math import inf
 
 _WRITE, _READ = 0x42, 0x43
 # The data sheet's least times.
-_PERIOD, _LOW, _HIGH, _FREE, _AROUND_START, _DATA_SETUP = (
-    2.5e-6,
-    1.3e-6,
-    0.6e-6,
-    1.3e-6,
-    0.6e-6,
-    0.1e-6,
-)
+_PERIOD, _LOW, _HIGH = 2.5e-6, 1.3e-6, 0.6e-6
+_FREE, _AROUND_START, _DATA_SETUP = 1.3e-6, 0.6e-6, 0.1e-6
 
 
 class Bus:

@@ -80,7 +80,7 @@ class Ov7670:
         self._is_held, self._is_down = not reset_n, bool(pwdn)
         self.restarts += was_on != self._is_on
         self._bus.sees(time, sioc, 1 - siod_low)
-        if self._bus.is_busy and self.present and time < self._awake_at:
+        if self._bus.is_busy and time < self._awake_at:
             self._complain("SCCB is used too soon after a reset")
         if not self._is_on or time < self._awake_at:
             self._bus.release()
@@ -148,4 +148,5 @@ class Ov7670:
         self._coming = {name: np.empty(0, np.uint8) for name in ("vsync", "href", "data")}
 
     def _complain(self, what: str) -> None:
-        self.violations.append(f"at {self._time * 1e3:.3f} ms, {what}")
+        if self.present and not self._is_held:
+            self.violations.append(f"at {self._time * 1e3:.3f} ms, {what}")
