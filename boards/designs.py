@@ -47,7 +47,7 @@ class Choices(Wiring, total=False):
 @dataclass(frozen=True)
 class CameraDesign:
     """`top` names a component as "module:Class". It is made from a pipeline, its `CameraOptions`,
-    `clock_hz` and, if it has a `uart`, `baud`. Its `attach(m, platform, board)` connects the other pins.
+    `clock_hz` and, if it has a `uart`, `baud`. Its `attach`, as in `Chip`, connects its pins.
 
     `clock_mhz` is the least that `sync` runs at. `more_mhz` are further domains from the same PLL.
     """

@@ -39,17 +39,18 @@ def implement(platform: Any, top: Any, clocks_mhz: Mapping[str, float]) -> Produ
     such as one from a pin.
     """
     family = family_of(platform)
+    *named, other = clocks_mhz  # nextpnr works a PLL's rates out by itself
+    keep = (f"setattr -set keep 1 {_TOP}/w:{_clock_net(domain)}" for domain in named)
     files = platform.prepare(
         top,
         _TOP,
         emit_src=False,
-        script_after_read=_AFTER_READ,
+        script_after_read="; ".join([_AFTER_READ, *keep]),
         script_after_synth="check -assert",
         synth_opts=family.synthesis_options,
     ).files
     synthesise, place, pack = json.loads(files[f"build_{_TOP}.json"])["commands"]
     place = family.placer(place)
-    *named, other = clocks_mhz  # nextpnr works a PLL's rates out by itself
     place += ["--freq", str(clocks_mhz[other]), "--timing-allow-fail", "--report", _REPORT]
     bitstream = _TOP + family.bitstream_suffix
     logs = {"synthesis": f"{_TOP}.rpt", "placement": f"{_TOP}.tim"}
