@@ -10,19 +10,20 @@ from .pool import DARK_COST
 
 
 def vary(crops: Crops, chance: Chance) -> Crops:
-    depth = chance.sometimes(0.22, chance.between(0.3, 1), 0.0) * (crops.cost < DARK_COST)
+    depth = chance.sometimes(0.25, chance.between(0.3, 1), 0.0) * (crops.cost < DARK_COST)
     rgb = _darken_skin(crops.rgb / 255, crops.skin, depth, chance)
     rgb = _record(_light(rgb, chance) * 255, chance)
     return crops._replace(rgb=rgb, cost=crops.cost * (DARK_COST / crops.cost) ** depth)
 
 
 def _darken_skin(rgb: Tensor, skin: Tensor, depth: Tensor, chance: Chance) -> Tensor:
-    """Highlights darken least, as on real skin. A hard edge would give the mask away."""
+    """Highlights and detail fade least, as on real skin. A hard edge would give the mask away."""
     where = functional.avg_pool2d(skin, 5, 1, 2, count_include_pad=False) * depth
     luma = _luma(rgb)
     gain = chance.between(0.2, 0.42) + chance.between(0, 0.5) * luma.square()
     darker = torch.lerp(luma, rgb, chance.factor(0.8, 1.7)) * gain
-    return torch.lerp(rgb, darker, where)
+    detail = luma - functional.avg_pool2d(luma, 5, 1, 2, count_include_pad=False)
+    return torch.lerp(rgb, darker.addcmul_(detail, chance.between(0, 0.5)), where)
 
 
 def _light(rgb: Tensor, chance: Chance) -> Tensor:

@@ -13,7 +13,7 @@ from ..datasets import Dataset
 from .batches import Batches
 from .checkpoint import Checkpoint
 from .learner import Learner
-from .recipe import ROUND, Recipe
+from .recipe import Recipe
 
 CHECKPOINT_SECONDS = 20
 
@@ -35,16 +35,18 @@ def fit_network(
         batches.seek(0)
         learner = Learner(network, recipe, batches.crops)
         first = kept.restore(learner) if kept and kept.path.exists() else 0
-        _learn(learner, batches, range(first, recipe.steps), kept)
+        _learn(learner, batches, recipe, first, kept)
     learner.round_weights(1.0)
     return learner.model.described()
 
 
-def _learn(learner: Learner, batches: Batches, steps: range, kept: Checkpoint | None) -> None:
+def _learn(
+    learner: Learner, batches: Batches, recipe: Recipe, first: int, kept: Checkpoint | None
+) -> None:
     saved_at = time.monotonic()
-    with progress("Training", len(steps), "step") as bar:
-        for step in steps:
-            if step % ROUND:
+    with progress("Training", recipe.steps - first, "step") as bar:
+        for step in range(first, recipe.steps):
+            if step % recipe.round:
                 batches.advance()
             else:
                 if kept and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:

@@ -70,7 +70,8 @@ class Learner:
 
     def _descend(self) -> None:
         self.model.zero_grad()
-        loss = _loss(self.model(self._crops.rgb), self._crops)
+        crops = self._crops._replace(cost=self._crops.cost**self._recipe.emphasis)
+        loss = _loss(self.model(crops.rgb), crops)
         loss.backward()
         self._muon.step(self._rates[0])
         self._adam.step()

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from ...golden.network import Network
 from ...support.errors import InputError
 
-ROUND = 50  # steps between the chores: seeding, centring, rounding and checkpoints
 _WARM_UP = 0.02
 _ROUNDING_FROM, _ROUNDING_TO = 0.55, 0.95
 
@@ -20,7 +19,13 @@ class Recipe:
     side: int
     rate: float
     close_ups: float = 0.3  # the share of crops that are enlarged 2 to 4 times
+    emphasis: float = 1.0  # the power to which the costs of missing darker skin are raised
     seed: int = 0
+
+    @property
+    def round(self) -> int:
+        """The steps between the chores: seeding, centring, rounding and checkpoints."""
+        return min(50, max(5, self.steps // 200))
 
     def pace(self, step: int) -> float:
         """The share of the full learning rate."""
@@ -34,7 +39,7 @@ class Recipe:
 
 
 FROM_SCRATCH = Recipe(True, steps=60_000, batch=26, side=480, rate=0.016)
-FINE_TUNING = Recipe(False, steps=1000, batch=6, side=320, rate=0.002)
+FINE_TUNING = Recipe(False, steps=1000, batch=6, side=320, rate=0.001)
 _CLOSE_UPS = {4: 0.25, 8: 0.6}  # by word: the wider circuit is the one that sees large frames
 MOST_BATCH = 256
 

@@ -118,7 +118,7 @@ def test_a_resumed_run_gives_the_same_weights(tmp_path, monkeypatch):
 
     monkeypatch.setattr("skingate.learn.network.fitting.CHECKPOINT_SECONDS", 0)
     path = tmp_path / "checkpoint"
-    whole = train(checkpoint=path)  # leaves step 100 behind
+    whole = train(checkpoint=path)  # leaves its last round behind
     monkeypatch.setattr("skingate.learn.network.fitting.CHECKPOINT_SECONDS", 999)
     assert train(checkpoint=path, resume=True) == whole
     assert train(seed=1) != whole
