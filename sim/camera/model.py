@@ -50,6 +50,7 @@ class Ov7670:
         self._quirks = swap_bytes, invert_vsync, invert_href
         self._bus = Bus(lambda at: self.registers.get(at, 0), self._write, self._complain)
         self._time, self._is_held, self._is_down, self._awake_at = 0.0, False, False, -inf
+        self._coming: Columns = {}
         self._reset()
 
     def unplug(self) -> None:

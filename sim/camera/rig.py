@@ -72,8 +72,8 @@ class Rig:
         they stand before each edge of `sync`, or of the domain that a mapping gives for each.
         """
         names = self.design.outputs if record is None else record
-        domains = names if isinstance(record, Mapping) else dict.fromkeys(names, "sync")
-        recorded = {name: self._clock_ports[str(domains[name])] for name in domains}
+        domains = record if isinstance(record, Mapping) else dict.fromkeys(names, "sync")
+        recorded = {name: self._clock_ports[domain] for name, domain in domains.items()}
         columns = {}
         for name, levels in (pins or {}).items():
             if np.ndim(levels):
@@ -82,7 +82,7 @@ class Rig:
                 self._circuit.hold(name, int(levels))
         first, period = self._edges[self._sync], self._periods[self._sync]
         end = round((first + (clocks or round(seconds * _PS / period))) * period)
-        parts = []
+        parts: list[Columns] = []
         while self._now < end or not parts:
             done = self._edges[self._sync] - first
             rest = {name: column[done:] for name, column in columns.items()}
