@@ -14,6 +14,12 @@ from .wire import Identity, Packet, Reply, Request
 _RETRIES = 20
 _SWEEP_RETRIES = 50  # the board is silent for 2^24 clocks: 1.05 s at the slowest PLL's 16 MHz
 
+Advance = Callable[[int], object]
+
+
+def _ignore(count: int) -> None:
+    pass
+
 
 class LinkError(SkingateError):
     """A board that does not answer, or is not the one expected."""
@@ -67,6 +73,8 @@ class Host:
         self._progress()
         identity, expected = self._greet(), self._expected
         if expected is not None:
+            if identity.camera:
+                expected = wire.with_finder(expected)
             fingerprint, writes = wire.circuit_for(expected, identity.tunable)
             if identity.fingerprint != fingerprint:
                 held = "a tunable circuit for " * identity.tunable + repr(identity.model)
@@ -79,27 +87,34 @@ class Host:
         self._identity = identity
         return identity
 
+    def ask(
+        self, *requests: tuple[Request, bytes], wanted: int = 0, advance: Advance = _ignore
+    ) -> bytearray:
+        """Deliver `requests`, and return whole payloads of at least `wanted` bytes.
+
+        `advance` is told of each further number of bytes that have come.
+        """
+        return self._exchange(self.identity, requests, wanted, received=advance)
+
     def self_test(self) -> int:
         """The board's checksum of its results for all colours; see `wire.checksum`."""
         if self._expected:
             wire.check_sweepable(self._expected)
-        identity = self.identity
+        identity = self._without_camera()
         if not identity.self_test:
             raise LinkError("this bitstream has no self-test: build one with --design self-test")
         sweep = [(Request.SWEEP, b"")]
         reply = self._exchange(identity, sweep, wire.CHECKSUM_BYTES, retries=_SWEEP_RETRIES)
         return int.from_bytes(reply[: wire.CHECKSUM_BYTES], "little")
 
-    def process(
-        self, rgb: np.ndarray, *, advance: Callable[[int], object] = lambda pixels: None
-    ) -> np.ndarray:
+    def process(self, rgb: np.ndarray, *, advance: Advance = _ignore) -> np.ndarray:
         """The board's mask (bool) or scores (uint8) for a height x width x 3 array of RGB bytes.
 
         `advance` is told of each further number of pixels that the board has taken.
         """
         if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
             raise InputError(f"a frame is height x width x 3 of uint8, not {rgb.shape} {rgb.dtype}")
-        identity = self.identity
+        identity = self._without_camera()
         if not identity.frames:
             raise LinkError("this bitstream is only a self-test: build one with --design link")
         height, width, _ = rgb.shape
@@ -126,6 +141,11 @@ class Host:
         if identity.record_slots:
             self.records = self._records(identity, results[wanted + -wanted % size :])
         return wire.decode_results(identity.output, results, width * height).reshape(height, width)
+
+    def _without_camera(self) -> Identity:
+        if self.identity.camera:
+            raise LinkError("this bitstream takes a camera's frames: use --watch or --snapshot")
+        return self.identity
 
     def _records(self, identity: Identity, received: bytearray) -> wire.Records:
         """The count and the records that follow a frame's results, with those already received."""
@@ -154,8 +174,9 @@ class Host:
         identity: Identity,
         requests: Iterable[tuple[Request, bytes]],
         wanted: int = 0,
-        taken: Callable[[int], object] = lambda packets: None,
+        taken: Advance = _ignore,
         retries: int = _RETRIES,
+        received: Advance = _ignore,
     ) -> bytearray:
         """Deliver `requests` and collect `wanted` bytes of results, by go-back-N in each direction.
 
@@ -189,6 +210,7 @@ class Host:
             for packet in packets:
                 if self._accept(packet, identity):
                     results += packet.payload
+                    received(len(packet.payload))
             done = self._requests - before
             unacknowledged = [*unacknowledged[done:], *islice(source, done)]
             sent = max(sent - done, 0)

@@ -18,7 +18,7 @@ _WRITE_SECONDS = 60
 
 @contextmanager
 def connect(
-    device: str, expected: Pipeline, baud: int | None = None, *, timeout: float = 0.1
+    device: str, expected: Pipeline | None, baud: int | None = None, *, timeout: float = 0.1
 ) -> Iterator[Host]:
     """The host for the board on `device`, at `baud` or else at any listed board's rate."""
     if baud is not None and not 0 < baud < 2**31:
@@ -37,7 +37,7 @@ def connect(
         raise LinkError(f"{device}: {error}") from None
 
 
-def _find(port: serial.Serial, expected: Pipeline, rates: list[int], timeout: float) -> Host:
+def _find(port: serial.Serial, expected: Pipeline | None, rates: list[int], timeout: float) -> Host:
     for rate in rates:
         try:
             port.baudrate = rate

@@ -3,7 +3,7 @@
 import binascii
 import struct
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..golden import Pipeline
+from ..golden.stages import Phase
+from ..golden.stages.regions import Bbox, Regions
 from ..golden.tuning import Tuning
 from ..support.errors import InputError
 
@@ -41,6 +43,8 @@ BITS_PER_PIXEL = {"mask": 1, "score": 8}
 FIELDS = {"mask": "skin", "score": "score"}  # the core's name for each kind of result
 CHECKSUM_BYTES = 4
 WRITE = struct.Struct("<HI")  # a register's word index, and its value
+_LEAST_AREA = 256  # a sensor's noise makes hundreds of smaller regions
+CAMERA_FORMATS = (None, "rgb565", "yuv422")
 RECORD_BYTES = {"x0": 2, "y0": 2, "x1": 2, "y1": 2, "area": 4, "sum_x": 6, "sum_y": 6}
 
 
@@ -53,6 +57,8 @@ class Request(IntEnum):
     SWEEP = NUMBERED | 0x03  # run the self-test
     WRITE = NUMBERED | 0x04  # set one register of a tunable core
     ENTRIES = NUMBERED | 0x05  # the next cells of its table
+    WATCH = NUMBERED | 0x06  # report the camera's frames from now on
+    SNAPSHOT = NUMBERED | 0x07  # send a crop of the camera's next frame
 
 
 class Reply(IntEnum):
@@ -62,6 +68,7 @@ class Reply(IntEnum):
     SCORE = NUMBERED | 0x42
     CHECKSUM = NUMBERED | 0x43
     RECORDS = NUMBERED | 0x44
+    STORED = NUMBERED | 0x45  # what WATCH or SNAPSHOT asked for
 
 
 RESULTS = {"mask": Reply.MASK, "score": Reply.SCORE}
@@ -122,6 +129,13 @@ def circuit_for(pipeline: Pipeline, tunable: bool) -> tuple[str, list[tuple[Requ
     return tuning.fingerprint, requests + [(Request.ENTRIES, each) for each in pieces]
 
 
+def with_finder(pipeline: Pipeline) -> Pipeline:
+    """The pipeline that a camera board runs: `regions` is added if nothing finds any."""
+    if any(stage.phase is Phase.REGIONS for stage in pipeline.stages):
+        return pipeline
+    return replace(pipeline, stages=(*pipeline.stages, Regions(_LEAST_AREA)))
+
+
 def check_sweepable(pipeline: Pipeline) -> None:
     if not pipeline.is_per_pixel:
         raise InputError(
@@ -154,6 +168,11 @@ class Records(NamedTuple):
     dropped: int
 
 
+def record_slots(pipeline: Pipeline) -> int:
+    """How many of a frame's regions a board reports."""
+    return 1 if Bbox() in pipeline.stages else 255
+
+
 def record_bytes(fields: int) -> int:
     return sum(list(RECORD_BYTES.values())[:fields])
 
@@ -164,7 +183,7 @@ def decode_record(record: bytes | bytearray) -> tuple[int, ...]:
 
 
 _TEXT_BYTES = 64
-_IDENTITY = struct.Struct(f"<BBBBHH{_TEXT_BYTES}s{_TEXT_BYTES}s???BB")
+_IDENTITY = struct.Struct(f"<BBBBHH{_TEXT_BYTES}s{_TEXT_BYTES}s???BBB")
 
 
 @dataclass(frozen=True)
@@ -172,7 +191,8 @@ class Identity:
     """What a board says about itself. The slots are its buffers' sizes, in packets.
 
     Three flags say if it takes frames, has the self-test, and has registers. It reports up to
-    `record_slots` regions a frame, each by the first `record_fields` of `RECORD_BYTES`.
+    `record_slots` regions a frame, each by the first `record_fields` of `RECORD_BYTES`. `camera` is
+    the pixel format of a board that takes its frames from one.
     """
 
     model: str
@@ -187,6 +207,7 @@ class Identity:
     tunable: bool = False
     record_fields: int = 0
     record_slots: int = 0
+    camera: str | None = None
 
     @property
     def window(self) -> int:
@@ -201,14 +222,18 @@ class Identity:
         buffers = self.request_slots, self.reply_slots, self.max_width, self.max_height
         texts = (text.encode(errors="replace") for text in (self.fingerprint, self.model))
         features = self.frames, self.self_test, self.tunable, self.record_fields, self.record_slots
-        return _IDENTITY.pack(VERSION, RESULTS[self.output], *buffers, *texts, *features)
+        camera = CAMERA_FORMATS.index(self.camera)
+        return _IDENTITY.pack(VERSION, RESULTS[self.output], *buffers, *texts, *features, camera)
 
     @classmethod
     def parse(cls, payload: bytes) -> "Identity":
-        version, kind, *fields = _IDENTITY.unpack_from(payload)
+        version, kind, *fields, camera = _IDENTITY.unpack_from(payload)
         buffers, (fingerprint, model), features = fields[:4], fields[4:6], fields[6:]
         outputs = {reply: output for output, reply in RESULTS.items()}
         if version != VERSION or kind not in outputs:
             raise ValueError(f"link version {version}, with results of kind {kind:#x}")
+        if camera >= len(CAMERA_FORMATS):
+            raise ValueError(f"a camera of the unknown format {camera}")
         model, fingerprint = (t.rstrip(b"\0").decode(errors="ignore") for t in (model, fingerprint))
-        return cls(model, fingerprint, outputs[kind], *buffers, *features)
+        found = cls(model, fingerprint, outputs[kind], *buffers, *features)
+        return replace(found, camera=CAMERA_FORMATS[camera])

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .detector import load_model
     from .evaluation import evaluate
     from .learn.datasets import open_dataset
+    from .live import snapshot, watch
     from .models import save_model
     from .network_training import train_network
     from .support.errors import InputError, SkingateError, ToolError
@@ -27,6 +28,7 @@ _HOMES = {
     ".detector": ("load_model",),
     ".evaluation": ("evaluate",),
     ".learn.datasets": ("open_dataset",),
+    ".live": ("snapshot", "watch"),
     ".models": ("save_model",),
     ".network_training": ("train_network",),
     ".training": ("tabulate", "train"),
@@ -54,10 +56,12 @@ __all__ = [
     "save_model",
     "score",
     "self_test",
+    "snapshot",
     "tabulate",
     "train",
     "train_network",
     "verify",
+    "watch",
 ]
 
 

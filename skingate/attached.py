@@ -14,7 +14,7 @@ import numpy as np
 from .boards import wire
 from .boards.host import Host, LinkError
 from .boards.port import connect
-from .comparison import Comparison
+from .comparison import Comparison, first_difference
 from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
 from .golden import Pipeline, all_colours
 from .golden.pipeline import Run
@@ -89,12 +89,7 @@ class Attached:
         software = planes[field].view(hardware.dtype) if planes else self._golden(rgb)
         difference = hardware != software
         mismatches = int(np.count_nonzero(difference))
-        if mismatches and self.first_mismatch is None:
-            y, x = divmod(int(difference.argmax()), difference.shape[1])
-            self.first_mismatch = (
-                f"pixel ({x}, {y}), RGB {tuple(rgb[y, x].tolist())}: "
-                f"expected {int(software[y, x])}, actual {int(hardware[y, x])}"
-            )
+        self.first_mismatch = self.first_mismatch or first_difference(rgb, hardware, software)
         if planes and (records := self.host.records):
             mismatches += self._wrong_records(records, planes["regions"])
         self.pixels += difference.size

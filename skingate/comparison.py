@@ -50,6 +50,17 @@ class Comparison:
         return np.count_nonzero(self.hardware) / self.hardware.size if self.is_mask else None
 
 
+def first_difference(rgb: np.ndarray, hardware: np.ndarray, software: np.ndarray) -> str | None:
+    """The first pixel at which a board's mask or score is wrong."""
+    if not (difference := hardware != software).any():
+        return None
+    y, x = divmod(int(difference.argmax()), difference.shape[1])
+    return (
+        f"pixel ({x}, {y}), RGB {tuple(rgb[y, x].tolist())}: "
+        f"expected {int(software[y, x])}, actual {int(hardware[y, x])}"
+    )
+
+
 def compare_frame(bench: "Bench", rgb: np.ndarray) -> Comparison:
     """A picture by itself. It goes through twice if a stage acts on the frame before."""
     _restart(bench)

@@ -11,6 +11,12 @@ from .golden.stages import Phase, Planes
 from .golden.stages.regions import Region
 
 
+def region_json(record: tuple[int, ...]) -> dict[str, object]:
+    """A region's fields by name. A bare box, as a `bbox` circuit gives, has no centroid."""
+    named: dict[str, object] = dict(zip(Region._fields, record, strict=False))
+    return named | {"centroid": record.centroid} if isinstance(record, Region) else named
+
+
 @dataclass(frozen=True, eq=False)
 class Detection:
     """`score` is what the threshold saw. `regions` and `overlay` are None without such a stage."""
@@ -29,5 +35,5 @@ class Detection:
 
     def regions_line(self, frame: int = 0) -> str:
         """A line of STEM.regions.jsonl."""
-        records = [each._asdict() | {"centroid": each.centroid} for each in self.regions or ()]
+        records = [region_json(each) for each in self.regions or ()]
         return json.dumps({"frame": frame, "regions": records}) + "\n"

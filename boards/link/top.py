@@ -3,28 +3,33 @@
 
 from typing import Any
 
-from amaranth import Module, ResetInserter, Signal
+from amaranth import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden import Pipeline
-from ...golden.stages.regions import Bbox
 from ...hdl import Core, Edge, Options
 from ...hdl.stages import staged
 from ...hdl.streams import PIXEL, fields_of
 from ...support.errors import InputError
 from .. import wire
+from .ends import REQUEST_SLOTS, Ends
 from .frames import Packer, Unpacker
-from .inbox import Inbox
-from .outbox import Outbox
 from .reporter import Reporter
 from .selftest import SelfTest
 from .tuner import add_tuner
-from .uart import Receiver, Transmitter
 
-_REQUEST_SLOTS = 2
 _REPLY_SLOTS = {"mask": 4, "score": 16}  # each makes a window of over 35 ms at 3 Mbaud
-_REGION_SLOTS = 255
+
+
+def check_detector(pipeline: Pipeline) -> None:
+    if pipeline.is_converter:
+        raise InputError(
+            f"{pipeline.name!r} only converts colours, and a board returns masks: choose a detector"
+        )
+    pipeline.require_circuit()
+    if pipeline.input != "rgb888":
+        raise InputError(f"the link carries rgb888 pixels, not {pipeline.input}")
 
 
 class Link(wiring.Component):
@@ -50,18 +55,10 @@ class Link(wiring.Component):
         frames: bool = True,
         self_test: bool | None = None,
     ) -> None:
-        if pipeline.is_converter:
-            raise InputError(
-                f"{pipeline.name!r} only converts colours, and a board returns masks: "
-                "choose a detector"
-            )
-        pipeline.require_circuit()
-        if pipeline.input != "rgb888":
-            raise InputError(f"the link carries rgb888 pixels, not {pipeline.input}")
+        check_detector(pipeline)
         if output not in wire.RESULTS:
             raise InputError(f"a board's output is {' or '.join(wire.RESULTS)}, not {output!r}")
-        self._receiver = Receiver(clocks_per_bit)
-        self._transmitter = Transmitter(clocks_per_bit)
+        self._ends = Ends(clocks_per_bit)
         if self_test is None:
             self_test = pipeline.is_per_pixel
         elif self_test:
@@ -78,14 +75,14 @@ class Link(wiring.Component):
             self.core = Edge(self.core)
         self._reporter, slots = None, 0
         if pipeline.stages and (records := self.core.chain.records) is not None:
-            slots = 1 if Bbox() in pipeline.stages else _REGION_SLOTS
+            slots = wire.record_slots(pipeline)
             self._reporter = Reporter(records.p.shape(), slots)
         max_width, max_height = options.max_size or (wire.MAX_SIDE, wire.MAX_SIDE)
         self.identity = wire.Identity(
             pipeline.name,
             wire.circuit_for(pipeline, tunable)[0],
             output,
-            _REQUEST_SLOTS,
+            REQUEST_SLOTS,
             _REPLY_SLOTS[output],
             max_width,
             max_height,
@@ -99,30 +96,17 @@ class Link(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.receiver = receiver = self._receiver
-        m.submodules.transmitter = transmitter = self._transmitter
-        m.d.comb += [receiver.rx.eq(self.rx), self.tx.eq(transmitter.tx)]
-
-        # HELLO resets all but the UART, where a byte cut short would misalign the host's receiver.
-        session = Module()
-        session.submodules.inbox = inbox = Inbox(self.identity.request_slots)
-        session.submodules.core = self.core
-        session.submodules.outbox = outbox = Outbox(self.identity)
-        m.submodules.session = ResetInserter(inbox.hello)(session)
-        wiring.connect(m, receiver.o, inbox.i)
-        wiring.connect(m, inbox.news, outbox.news)
-        wiring.connect(m, outbox.o, transmitter.i)
-
-        requests, offered = inbox.o, inbox.o.valid
+        session, requests, replies = self._ends.add(m, self.rx, self.tx, self.identity, self.core)
+        offered = requests.valid
         if self.identity.tunable:
             add_tuner(session, requests, self._core.bus)
             offered &= ~self._core.bus.valid
         if self.identity.frames:
-            self._serve_frames(session, requests, offered, outbox.i)
+            self._serve_frames(session, requests, offered, replies)
         else:
             session.d.sync += requests.ready.eq(offered & ~requests.ready)
         if self._tester:
-            self._serve_sweeps(session, self._tester, requests, outbox.i)
+            self._serve_sweeps(session, self._tester, requests, replies)
         return m
 
     def _serve_frames(self, m: Module, requests: Any, offered: Any, replies: Any) -> None:

@@ -1,6 +1,7 @@
-"""Run pictures through a board, and check it against software."""
+"""Run pictures through a board and check it against software, or watch its camera."""
 
 import argparse
+import re
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -20,8 +21,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="*", type=Path, metavar="INPUT", help="picture or folder")
     parser.add_argument("--port", required=True, help="such as /dev/ttyUSB1 or COM4, or sim")
     parser.add_argument("--baud", type=int, metavar="N", help="default: each listed board's rate")
-    parser.add_argument(
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
         "--self-test", action="store_true", help="instead of pictures, sweep all 2^24 colours"
+    )
+    mode.add_argument(
+        "--watch", action="store_true", help="print a camera board's regions, as JSON Lines"
+    )
+    mode.add_argument(
+        "--snapshot",
+        nargs="?",
+        const=(),
+        type=_corner,
+        metavar="X,Y",
+        help="fetch and check a camera board's 256x192 crop at this corner (default: centred)",
+    )
+    parser.add_argument(
+        "--frames", type=options.frame_count, metavar="N", help="stop --watch after N frames"
     )
     options.add_out(parser)
     options.add_detector(parser)
@@ -31,10 +47,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
+    if args.frames and not args.watch:
+        raise InputError("--frames is for --watch")
+    if args.watch or args.snapshot is not None:
+        return _camera(args)
     if bool(args.inputs) == args.self_test:
         raise InputError("give either pictures or --self-test (see skingate run --help)")
     pipeline = options.detector(args)
     return (_self_test if args.self_test else _pictures)(args, pipeline)
+
+
+def _corner(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch("([0-9]{1,9}),([0-9]{1,9})", text)):
+        raise argparse.ArgumentTypeError(f"give a corner such as 192,144, not {text!r}")
+    return int(found[1]), int(found[2])
+
+
+def _camera(args: argparse.Namespace) -> Outcome:
+    from .snapshot import snapshot
+    from .watching import watch
+
+    if args.tunable or args.output == "score":
+        raise InputError("a camera board is not tunable, and returns no scores")
+    if args.watch and args.json:
+        raise InputError("--watch prints a JSON object for each frame, so leave --json out")
+    return (watch if args.watch else snapshot)(args)
 
 
 def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:

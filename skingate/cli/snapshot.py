@@ -1,0 +1,73 @@
+"""`run --snapshot`: a crop from a camera board, into files and a report."""
+
+import argparse
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from ..crops import mask_only
+from ..detection import Detection
+from ..live import attach_camera
+from ..report import Report
+from ..support.batch import name_outputs
+from ..support.pictures import write_png
+from . import options
+from .inputs import Inputs
+from .outcome import Outcome, counted
+from .recording import endings, save_picture
+from .simulation import tally
+from .watching import scene
+
+_SIDES, _REPORT = ("hardware", "software", "difference"), "report.html"
+_UNCHECKED = (
+    "NOT CHECKED: this model's mask depends on pixels outside the crop, or on earlier frames."
+)
+
+
+@dataclass(frozen=True)
+class _Totals:
+    pixels: int
+    mismatches: int
+    first_mismatch: str | None
+    cycles: int | None
+    sim_seconds: float | None
+
+
+def snapshot(args: argparse.Namespace) -> Outcome:
+    pipeline, inputs = options.detector(args), Inputs(args.inputs, args.out, ())
+    named = [Path("snapshot"), *args.inputs]  # so that no output overwrites an input
+    item = name_outputs(named, args.out, [".png", *endings(*_SIDES)], [_REPORT])[0]
+    frames = list(islice(scene(inputs), 1)) if args.inputs else None
+    if frames == []:
+        return inputs.conclude(Outcome({"pixels": 0, "mismatches": 0, "files": []}, []))
+    args.out.mkdir(parents=True, exist_ok=True)  # fails now, and not after a long run
+    with attach_camera(pipeline, args.port, baud=args.baud, scene=frames) as board:
+        taken = board.snapshot(pipeline, args.snapshot or None)
+
+    (height, width), comparison, simulation = taken.mask.shape, taken.comparison, board.simulation
+    where = "a simulated board" if simulation else f"the board at {args.port}"
+    crop = "a {}x{} crop at {},{}".format(width, height, *taken.corner)
+    file = {"picture": str(write_png(item.output(".png"), taken.rgb))}
+    figures = {"model": pipeline.name, "port": args.port, "checked": comparison is not None}
+    figures |= {"corner": taken.corner, "width": width, "height": height, "files": [file]}
+    timing = (simulation.cycles, simulation.seconds) if simulation else (None, None)
+    if simulation:
+        figures |= dict(zip(("cycles", "sim_seconds"), timing, strict=True))
+    ran = f"Fetched {crop} from {where}: {file['picture']}"
+    if comparison is None:
+        file |= save_picture(item, None, hardware=taken.mask)
+        nothing = {"pixels": 0, "mismatches": 0, "first_mismatch": None}
+        return inputs.conclude(Outcome(figures | nothing, [ran, _UNCHECKED]))
+
+    file |= save_picture(item, None, **{side: getattr(comparison, side) for side in _SIDES})
+    totals = _Totals(taken.pixels, comparison.mismatches, comparison.first_mismatch, *timing)
+    setup = [where]
+    if left_out := taken.mask.size - taken.pixels:
+        setup.append(f"{counted(left_out, 'pixel')} near its edges left unchecked")
+    report = Report(drawn := mask_only(pipeline))
+    found = Detection.of(drawn, taken.rgb, comparison.planes or {})
+    report.start(crop).add(taken.rgb, comparison, found)
+    page = report.write(args.out / _REPORT, "run", setup, totals, inputs.errors)
+    verdict = tally(totals, figures | {"report": str(page)}, ", with ".join([ran, *setup[1:]]))
+    verdict.lines.append(f"Report: {page}")
+    return inputs.conclude(verdict)

@@ -1,0 +1,54 @@
+"""`run --watch`: a camera board's regions, as JSON Lines."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from ..boards.watch.host import MISSING, SILENT, STREAMING, Sighting
+from ..detection import region_json
+from ..live import attach_camera
+from ..support.video import Video
+from . import options
+from .inputs import Inputs
+from .outcome import Outcome, complain
+
+_NEWS = {
+    MISSING: "the camera is missing: it does not answer on SIOC and SIOD",
+    SILENT: "the camera answers, but sends no frames",
+    STREAMING: "the camera sends frames",
+}
+
+
+def watch(args: argparse.Namespace) -> Outcome:
+    inputs = Inputs(args.inputs, args.out, ())
+    choices = args.model, args.rule, args.in_range, args.threshold, args.standard
+    is_named = args.stage or any(each is not None for each in choices)
+    model = options.detector(args) if is_named else None
+    frames = scene(inputs) if args.inputs else None
+    with (
+        suppress(KeyboardInterrupt),  # the usual way to end it
+        attach_camera(model, args.port, baud=args.baud, scene=frames) as board,
+    ):
+        for seen in islice(board.watch(lambda state: complain(_NEWS[state])), args.frames):
+            try:
+                print(_line(seen), flush=True)
+            except BrokenPipeError:  # `| head` has seen enough, and Python flushes again on exit
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                break
+    return inputs.conclude(Outcome({}, []))
+
+
+def scene(inputs: Inputs) -> Iterator[np.ndarray]:
+    """Every picture and every frame of a video, in order."""
+    for _, opened in inputs:
+        yield from inputs.frames(opened, None) if isinstance(opened, Video) else [opened]
+
+
+def _line(seen: Sighting) -> str:
+    return json.dumps(vars(seen) | {"regions": list(map(region_json, seen.regions))})

@@ -1,0 +1,60 @@
+"""A crop of a camera's frame, held against the software model."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from .comparison import Comparison, first_difference
+from .golden import Pipeline
+from .golden.pipeline import Run
+from .golden.stages import Phase
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The pixels that a board saw at `corner` of one frame, in R, G, B order, and its `mask`.
+
+    `comparison` covers the `pixels` whose neighbourhood lies in the crop; elsewhere its software
+    side repeats the hardware's. It is None if a crop cannot be checked at all.
+    """
+
+    corner: tuple[int, int]
+    rgb: np.ndarray = field(repr=False)
+    mask: np.ndarray = field(repr=False)
+    pixels: int = 0
+    comparison: Comparison | None = None
+
+
+def mask_only(pipeline: Pipeline) -> Pipeline:
+    """Without the stages after the mask, which say nothing true of a crop."""
+    return replace(pipeline, stages=tuple(s for s in pipeline.stages if s.phase <= Phase.MASK))
+
+
+def reach(pipeline: Pipeline) -> int | None:
+    """How far away the pixels behind a result lie, or None if a crop does not hold them all."""
+    parts = mask_only(pipeline).parts
+    if not pipeline.per_pixel.is_per_pixel or any(part.remembers for part in parts):
+        return None
+    return sum(part.radius for part in parts)
+
+
+def check(pipeline: Pipeline, taken: Snapshot, size: tuple[int, int]) -> Snapshot:
+    """Compare a crop from a frame of `size`. At the frame's own edges, no pixel is left out."""
+    if (margin := reach(pipeline)) is None:
+        return taken
+    spans = (
+        slice(margin * (start > 0), max(0, length - margin * (start + length < side)))
+        for start, length, side in zip(
+            taken.corner[::-1], taken.mask.shape, size[::-1], strict=True
+        )
+    )
+    whole = np.zeros_like(taken.mask)
+    whole[tuple(spans)] = True
+    if not whole.any():
+        return taken
+    planes = Run(mask_only(pipeline)).step(taken.rgb)
+    software = np.where(whole, planes["skin"].view(bool), taken.mask)
+    difference = taken.mask != software
+    mismatches, first = int(difference.sum()), first_difference(taken.rgb, taken.mask, software)
+    comparison = Comparison(taken.mask, software, difference, mismatches, 0, first, planes)
+    return replace(taken, pixels=int(whole.sum()), comparison=comparison)

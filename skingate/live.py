@@ -1,0 +1,131 @@
+"""A camera board on a serial port, or a simulated one: its regions, and snapshots."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from . import crops
+from .attached import SIMULATED, Device
+from .boards.camera.options import STANDARD, CameraOptions
+from .boards.host import Host
+from .boards.port import connect
+from .boards.watch import host as protocol
+from .boards.watch.host import Sighting
+from .boards.watch.layout import WORD_BYTES, crop_words
+from .crops import Snapshot
+from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
+from .golden import Pipeline
+from .golden.pixels import Pixels
+from .support.errors import InputError
+from .support.frames import Order, Picture, as_rgb
+from .support.progress import progress
+
+if TYPE_CHECKING:
+    from .simulated_camera import SimulatedCamera
+
+VGA_CAMERA = CameraOptions()  # a simulated board's
+OnCamera = Callable[[str], object]
+
+
+class Live:
+    """A board with the camera design. `simulation` is None for a real one."""
+
+    def __init__(self, host: Host, simulation: "SimulatedCamera | None" = None) -> None:
+        self.host, self.simulation = host, simulation
+        self.identity = protocol.require_camera(host.identity)
+        self.size = self.identity.max_width, self.identity.max_height
+
+    def watch(self, on_camera: OnCamera = lambda state: None) -> Iterator[Sighting]:
+        """Each frame, until a simulated camera has played its last."""
+        state, camera = protocol.STREAMING, self.simulation and self.simulation.rig.camera
+        for seen in protocol.sightings(self.host):
+            # A simulated camera is still being set up when the host comes.
+            if seen.camera != state and not (camera and seen.frame is None):
+                on_camera(state := seen.camera)
+            if seen.frame is not None:
+                yield seen
+                if seen.frame + 1 >= (getattr(camera, "length", None) or np.inf):
+                    return
+
+    def snapshot(self, pipeline: Pipeline, at: tuple[int, int] | None = None) -> Snapshot:
+        corner = protocol.corner(self.identity, at)
+        with progress("fetching", crop_words(self.size) * WORD_BYTES, "byte") as bar:
+            words, mask = protocol.grab(self.host, corner, bar.update)
+        return crops.check(pipeline, Snapshot(corner, self._as_rgb(words), mask), self.size)
+
+    def _as_rgb(self, words: np.ndarray) -> np.ndarray:
+        input = CameraOptions(str(self.identity.camera)).input
+        fields = (
+            {"r": words >> 11, "g": words >> 5 & 63, "b": words & 31}
+            if input == "rgb565"
+            else {"y": words >> 8, "c": words & 255}
+        )
+        pixels = Pixels.decode({k: v.astype(np.uint8) for k, v in fields.items()}, input, STANDARD)
+        return np.stack([pixels[channel] for channel in "rgb"], axis=-1)
+
+
+@contextmanager
+def attach_camera(
+    model: Model | None,
+    port: Device,
+    *,
+    baud: int | None = None,
+    scene: Iterable[np.ndarray] | None = None,
+) -> Iterator[Live]:
+    """Open `port`, whose board must hold `model` if that is given.
+
+    For "sim", simulate a board whose camera plays the RGB frames of `scene`.
+    """
+    pipeline = require_classifier(load_model(model))
+    if port == SIMULATED:
+        from .simulated_camera import Projector, simulate
+
+        camera = Projector(() if scene is None else scene, VGA_CAMERA.size)
+        with simulate(pipeline, VGA_CAMERA, camera) as simulation:
+            yield Live(simulation.host, simulation)
+    elif scene is not None:
+        raise InputError("a board's camera makes its own pictures: only sim takes any")
+    else:
+        with connect(os.fspath(port), None if model is None else pipeline, baud) as host:
+            yield Live(host)
+
+
+def watch(
+    model: Model | None = None,
+    *,
+    port: Device,
+    baud: int | None = None,
+    scene: Iterable[Picture] | None = None,
+    order: Order | None = None,
+    on_camera: OnCamera = lambda state: None,
+) -> Iterator[Sighting]:
+    """Each frame's regions from the camera board on `port`, which must hold `model` if given.
+
+    `on_camera` is told when the camera becomes "missing", "silent" or "streaming" again.
+    On the port "sim", a simulated camera plays the pictures of `scene`, each once.
+    """
+    frames = None if scene is None else (as_rgb(picture, order) for picture in scene)
+    with attach_camera(model, port, baud=baud, scene=frames) as board:
+        yield from board.watch(on_camera)
+
+
+def snapshot(
+    model: Model = DEFAULT_MODEL,
+    *,
+    port: Device,
+    at: tuple[int, int] | None = None,
+    baud: int | None = None,
+    picture: Picture | None = None,
+    order: Order | None = None,
+) -> Snapshot:
+    """Fetch a crop and its mask from the camera board on `port`, and hold them against software.
+
+    `at` is the crop's top left corner. On the port "sim", a simulated camera shows `picture`.
+    """
+    pipeline = load_model(model)
+    scene = None if picture is None else [as_rgb(picture, order)]
+    with attach_camera(pipeline, port, baud=baud, scene=scene) as board:
+        return board.snapshot(pipeline, at)
