@@ -19,8 +19,8 @@ from .store import Halver, writes
 
 
 class Detector(wiring.Component):
-    """Takes whole frames on `i`, and gives the store's writes on `score` and `mask`, and records on
-    `r`. Its timing is that of `staged`. A new `threshold` acts at once.
+    """Takes whole frames on `i`. Gives the store's writes on `score` and `mask`, and on `r` the
+    records that `pipeline` must make. Its timing is `staged`'s. A new `threshold` acts at once.
     """
 
     def __init__(self, pipeline: Pipeline, size: tuple[int, int]) -> None:
@@ -31,13 +31,15 @@ class Detector(wiring.Component):
             Options("stream", size=size),
             CIRCUITS | {Threshold: _Comparator},
         )
+        records = self.staged.chain.records
+        assert records is not None
         super().__init__(
             {
                 "i": In(stream.Signature(PIXEL)),
                 "threshold": In(8),
                 "score": Out(writes(8, size)),
                 "mask": Out(writes(1, size)),
-                "r": Out(self.staged.chain.records.signature),
+                "r": Out(records.signature),
             }
         )
 

@@ -57,7 +57,7 @@ def pattern_cell(size: tuple[int, int]) -> tuple[int, int]:
 
 
 def boxed(pipeline: Pipeline) -> Pipeline:
-    """`pipeline` with a stage that finds boxes, and without `overlay`, whose work the screen does."""
+    """`pipeline` with a stage that finds boxes, and without `overlay`: the screen draws them."""
     if pipeline.is_converter:
         raise InputError(f"{pipeline.name!r} only converts colours: choose a detector")
     pipeline.require_circuit()

@@ -48,7 +48,7 @@ def _stored(rgb: np.ndarray) -> np.ndarray:
 
 def _outlined(rgb: np.ndarray, boxes: Iterable[Region]) -> np.ndarray:
     """Each side moves to an even row or column, which the store keeps."""
-    even = (Region(*(side & ~1 for side in box[:4]), *box[4:]) for box in boxes)
+    even = (Region._make([*(side & ~1 for side in box[:4]), *box[4:]]) for box in boxes)
     planes = dict(zip("rgb", np.moveaxis(rgb, 2, 0), strict=True))
     bare = {"skin": np.zeros(rgb.shape[:2], np.uint8), "regions": []}
     return np.dstack([*Overlay().apply(planes | bare, {"boxes": largest(even)}).values()])

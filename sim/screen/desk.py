@@ -70,15 +70,19 @@ class Desk:
         raise NoSignal("the design never took the camera's frames")
 
     def freeze_after(self, frames: int) -> None:
-        """Stop the camera when it has sent so many frames since `await_live`, to hold the screen."""
+        """Hold the screen: stop the camera once it has sent so many frames since `await_live`."""
         just_before_the_next = self._live_at + frames * self.frame_seconds - 2e-6
         self.wait(just_before_the_next - self.rig.seconds)
         self.camera.stopped = True
 
     def look(self) -> Frame:
         """What the monitor makes of the next whole frame."""
+        return first_frame(self.listen())
+
+    def listen(self) -> np.ndarray:
+        """Each lane's bits, for long enough to hold a whole frame."""
         height, width, _ = self.camera.pictures[0].shape
         period = (width + HORIZONTAL.length) * (height + VERTICAL.length) / (CLOCKS["pixel"] * 1e6)
         lanes = self.rig.run(2.01 * period, record=dict.fromkeys(("rising", "falling"), "shift"))
         levels = np.stack([lanes["rising"], lanes["falling"]], axis=1).reshape(-1, 1)
-        return first_frame(np.unpackbits(levels, axis=1, count=LANES, bitorder="little"))
+        return np.unpackbits(levels, axis=1, count=LANES, bitorder="little")

@@ -75,7 +75,7 @@ def first_frame(bits: np.ndarray) -> Frame:
         return values[frame].reshape(-1, periods[0])
 
     shown = grid(active)
-    rows, columns = shown.any(1), shown.any(0)
+    rows, columns = shown.max(1), shown.max(0)
     if (shown != rows[:, None] & columns).any():
         raise NoSignal("the active pixels are no rectangle")
     for lane in words:

@@ -126,6 +126,17 @@ def test_missed_timing_leaves_no_bitstream_and_programs_nothing(tmp_path, progra
     assert not programmed.exists()
 
 
+def test_each_clock_gets_its_own_fmax(tmp_path):
+    def fmax(**nets):
+        clocks = {f"$glbnet${net}": {"achieved": mhz} for net, mhz in nets.items()}
+        (tmp_path / "report.json").write_text(json.dumps({"fmax": clocks}))
+        return toolchain._fmax_mhz(tmp_path, {"sync": 100, "shift": 125, "camera": 25})
+
+    assert fmax(pclk=3, shift_clk=2, clk=1) == {"sync": 1, "shift": 2, "camera": 3}
+    with pytest.raises(ToolError, match="did not time the clock 'shift'"):
+        fmax(pclk=3, clk=1)
+
+
 def test_an_unlucky_placement_is_tried_again(tmp_path, monkeypatch):
     run, seeds = toolchain._run, []
 

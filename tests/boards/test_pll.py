@@ -26,6 +26,13 @@ def test_ecp5_settings_equal_ecppll(source, least, mhz, tmp_path):
     assert [pll.reference, pll.feedback, pll.output] == dividers
 
 
+def test_further_clocks_come_exactly_from_the_same_vco():
+    pll = Ecp5Pll.solve(25, 100, shift=125, pixel=25)
+    assert (pll.vco_mhz, pll.clocks_mhz) == (500, {"sync": 100, "shift": 125, "pixel": 25})
+    with pytest.raises(InputError, match="cannot make 48 and 24 MHz"):
+        Ice40Pll.solve(12, 48, pixel=24)
+
+
 @pytest.mark.parametrize("target", [48, 54, 81])
 def test_gowin_settings_equal_gowin_pll(target, tmp_path):
     pll = GowinPll.solve(27, target)

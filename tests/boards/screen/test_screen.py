@@ -1,5 +1,7 @@
 """Pin to pin, on frames of 64x48 with the blanking of 640x480p60."""
 
+import json
+import re
 from functools import cache
 from pathlib import Path
 
@@ -11,15 +13,16 @@ from skingate.boards.camera.options import CameraOptions, as_seen
 from skingate.boards.screen.controls import SAMPLE_SECONDS
 from skingate.boards.screen.look import View, boxed
 from skingate.boards.screen.model import pattern_picture, screen_picture
+from skingate.cli import main
 from skingate.golden.pipeline import Run
-from skingate.screening import fitted
+from skingate.screening import Screening, fitted
 from skingate.sim.camera import Ov7670
 from skingate.sim.screen.desk import BROKEN, MISSING, PATTERN, SILENT, SPEEDUP, Desk, screen_design
-from skingate.sim.screen.monitor import Axis
+from skingate.sim.screen.monitor import Axis, NoSignal, first_frame
 
 SIZE = 64, 48
 OPTIONS = CameraOptions(size=SIZE)
-PIPELINE = skingate.load_model("ellipse", stages=["majority:3", "regions:6"])
+PIPELINE = skingate.load_model("ellipse", stages=["majority:3", "bbox"])  # quick to compile
 SAMPLES = Path(__file__).parents[3] / "samples"
 PHOTO, OTHER = (
     fitted(skingate.read_rgb(SAMPLES / name), SIZE) for name in ("astronaut.jpg", "hopper.jpg")
@@ -121,3 +124,84 @@ def test_a_short_line_and_a_camera_that_stops_and_returns():
         board.await_live()
         assert np.array_equal(settled(board), golden(*seen(OTHER, OTHER)))
         assert board.leds == BROKEN
+
+
+def test_the_monitor_needs_no_alignment_and_refuses_broken_lanes():
+    with desk(PHOTO) as board:
+        board.wait(0.0002)
+        bits = board.listen()
+    frame = first_frame(bits).rgb
+    assert np.array_equal(first_frame(bits[7:]).rgb, frame)
+    assert np.array_equal(frame, golden(*[pattern_picture(SIZE)] * 2))
+    with pytest.raises(NoSignal, match="clock lane"):
+        first_frame(bits[:, ::-1])
+    with pytest.raises(NoSignal, match="blank together"):
+        first_frame(bits[:, [2, 1, 0, 3]])
+    with pytest.raises(NoSignal, match="begin together"):
+        first_frame(np.column_stack([np.roll(bits[:, 0], 1), bits[:, 1:]]))
+    with pytest.raises(NoSignal, match="no whole frame"):
+        first_frame(bits[: len(bits) // 3])
+
+
+def test_the_pattern_has_four_skin_tones_to_box():
+    planes = Run(boxed(skingate.load_model())).step(pattern_picture((640, 480)))
+    assert sorted(each.x0 for each in planes["regions"]) == [0, 160, 320, 480]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--design", "camera", "--lanes", "2"], "--lanes does not apply to the camera design"),
+        (["--design", "camera", "--sim", "amaranth"], "only in the compiled simulator"),
+        (["--design", "camera", "--model", "ycbcr"], "only converts colours"),
+        (["--design", "camera", "--model", "kmeans"], "software only"),
+        (["--design", "camera", "--input", "rgb565"], "gives rgb888 pixels"),
+        (["--swap-bytes"], "--swap-bytes does not apply to the core design"),
+    ],
+)
+def test_compare_refuses(options, message, tmp_path, capfd):
+    assert main(["compare", str(SAMPLES / "hopper.jpg"), "--out", str(tmp_path), *options]) == 2
+    assert message in capfd.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("model", "stages", "camera", "family"),
+    [
+        ("ellipse", ["regions:2", "overlay"], {"format": "yuv422", "swap_bytes": True}, "ecp5"),
+        ("ellipse", ["gray-world", "adapt", "grow:2", "bbox"], {"invert_vsync": True}, None),
+    ],
+    ids=["regions in vendor RAMs", "stages that remember"],
+)
+def test_other_pipelines(model, stages, camera, family):
+    pipeline = skingate.load_model(model, stages=stages)
+    screening = Screening(pipeline, CameraOptions(**{"size": (128, 96)} | camera), family)
+    comparison = screening.compare(skingate.read_rgb(SAMPLES / "astronaut.jpg"))
+    assert comparison.equal, comparison.first_mismatch
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["ellipse", "context"])
+def test_compare_saves_the_whole_screen(model, tmp_path, capfd):
+    photo = str(SAMPLES / "astronaut.jpg")
+    options = ["--design", "camera", "--model", model, "--out", str(tmp_path), "--json"]
+    assert main(["compare", photo, *options]) == 0
+    figures = json.loads(capfd.readouterr().out)
+    assert (figures["pixels"], figures["mismatches"], figures["errors"]) == (640 * 480, 0, [])
+    assert figures["cycles"] > 0 < figures["sim_seconds"]
+    screen = skingate.read_rgb(tmp_path / "astronaut.screen.png")
+    assert np.array_equal(screen, skingate.read_rgb(tmp_path / "astronaut.sw.png"))
+    assert (screen == (0, 255, 0)).all(2).any()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("board", "model"), [("ulx3s-25f", "ellipse"), ("ulx3s-45f", "context")])
+def test_it_builds_with_every_clock_timed_at_its_own_rate(board, model, tmp_path):
+    built = skingate.build(model, board=board, out=tmp_path, design="camera")
+    assert built.timing_met and built.bitstream.name == f"{board}.camera.bit"
+    rates = {name: clock["clock_mhz"] for name, clock in built.clocks.items()}
+    assert rates == {"sync": 100, "shift": 125, "pixel": 25, "camera": 25}
+    assert all(clock["fmax_mhz"] >= clock["clock_mhz"] for clock in built.clocks.values())
+    log = (tmp_path / f"{board}.camera.placement.log").read_text()
+    assert sorted(re.findall(r"PASS at (\d+)", log)[-4:]) == ["100", "125", "25", "25"]
