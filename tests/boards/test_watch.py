@@ -172,6 +172,20 @@ def test_damaged_packets_cost_no_frame(power_up, small):
     assert board.host.recoveries
 
 
+@pytest.mark.slow
+def test_a_slow_host_is_told_of_the_frames_it_lost(power_up, small):
+    board = power_up(Ov7670(small[:1], speedup=100))
+    frames = live.Live(board.host).watch()
+    next(frames)
+    board.port.advance(40_000)
+    for count, seen in enumerate(islice(frames, 400), 1):
+        assert (sorted(seen.regions), seen.frame) == (
+            regions(small[0]),
+            count + seen.dropped_frames,
+        )
+    assert seen.dropped_frames
+
+
 def test_the_camera_is_reported_on_standard_error(run, device, monkeypatch):
     device.rig.camera.unplug()
     watch = live.Live.watch
