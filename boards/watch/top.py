@@ -1,7 +1,7 @@
 # amaranth: UnusedElaboratable=no
 """A detector between a camera's pins and a UART's."""
 
-from typing import Any
+from typing import Any, cast
 
 from amaranth import Cat, ClockDomain, DomainRenamer, Instance, Module, ResetSignal, Signal
 from amaranth.lib import cdc, io, wiring
@@ -58,7 +58,7 @@ class Watch(wiring.Component):
         self._options, self._ends = options, Ends(core_hz / baud)
         self._front = Front(options, clock_hz, speedup)
         self._detector = staged(pipeline, Options("stream", size=options.size))
-        self._records: Any = self._detector.chain.records
+        self._records = cast(Any, self._detector.chain.records)
         record, slots = self._records.p.shape(), wire.record_slots(pipeline)
         self._recorder = Recorder(options.size, record, slots, int(core_hz * _PATIENCE_S / speedup))
         self.identity = wire.Identity(
