@@ -49,7 +49,7 @@ def train_network(
     if not isinstance(first.engine, Network):
         raise InputError(f"{first.name} is no network: start from {' or '.join(NETWORKS)}")
     _check_trainable(first.engine)
-    recipe = recipe_for(first.engine, from_scratch, steps, batch, seed)
+    recipe = recipe_for(from_scratch, steps, batch, seed)
     kept = None if checkpoint is None else Path(checkpoint)
     if resume and not (kept and kept.is_file()):
         raise InputError(f"{kept or 'checkpoint'}: there is nothing to resume")

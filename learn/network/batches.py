@@ -30,6 +30,6 @@ class Batches:
         self.advance()
 
     def _draw(self) -> None:
-        drawn = draw_crops(self._pool, self._chance, self._recipe.side, self._recipe.close_ups)
+        drawn = draw_crops(self._pool, self._chance, self._recipe.side)
         for kept, fresh in zip(self.crops, vary(drawn, self._chance), strict=True):
             kept.copy_(fresh)

@@ -6,24 +6,24 @@ from torch.nn import functional
 
 from .chance import Chance
 from .crops import Crops
-from .pool import DARK_COST
+
+_DARKENED_COST = 0.5  # added for skin that is darkened the most, and in proportion
 
 
 def vary(crops: Crops, chance: Chance) -> Crops:
-    depth = chance.sometimes(0.25, chance.between(0.3, 1), 0.0) * (crops.cost < DARK_COST)
+    depth = chance.sometimes(0.22, chance.between(0.2, 1), 0.0) / crops.cost**2
     rgb = _darken_skin(crops.rgb / 255, crops.skin, depth, chance)
     rgb = _record(_light(rgb, chance) * 255, chance)
-    return crops._replace(rgb=rgb, cost=crops.cost * (DARK_COST / crops.cost) ** depth)
+    return crops._replace(rgb=rgb, cost=crops.cost + _DARKENED_COST * depth)
 
 
 def _darken_skin(rgb: Tensor, skin: Tensor, depth: Tensor, chance: Chance) -> Tensor:
-    """Highlights and detail fade least, as on real skin. A hard edge would give the mask away."""
+    """Highlights darken least, as on real skin. A hard edge would give the mask away."""
     where = functional.avg_pool2d(skin, 5, 1, 2, count_include_pad=False) * depth
     luma = _luma(rgb)
-    gain = chance.between(0.2, 0.42) + chance.between(0, 0.5) * luma.square()
+    gain = chance.between(0.25, 0.4) + chance.between(0, 0.45) * luma.square()
     darker = torch.lerp(luma, rgb, chance.factor(0.8, 1.7)) * gain
-    detail = luma - functional.avg_pool2d(luma, 5, 1, 2, count_include_pad=False)
-    return torch.lerp(rgb, darker.addcmul_(detail, chance.between(0, 0.5)), where)
+    return torch.lerp(rgb, darker, where)
 
 
 def _light(rgb: Tensor, chance: Chance) -> Tensor:
@@ -42,7 +42,7 @@ def _light(rgb: Tensor, chance: Chance) -> Tensor:
 def _record(rgb: Tensor, chance: Chance) -> Tensor:
     """Noise comes before the lens's blur or the camera's sharpening, so that its grain varies."""
     side = rgb.shape[-1]
-    noise = chance.sometimes(0.35, chance.factor(0.5, 6), 0.0)
+    noise = chance.sometimes(0.45, chance.factor(0.5, 6), 0.0)
     grain = torch.addcmul(
         chance.normal(1, 1, side), chance.normal(1, 3, side), chance.between(0, 1)
     )

@@ -19,13 +19,12 @@ class Crops(NamedTuple):
     cost: Tensor  # of missing a crop's skin
 
 
-def draw_crops(pool: Pool, chance: Chance, side: int, close_ups: float) -> Crops:
+def draw_crops(pool: Pool, chance: Chance, side: int) -> Crops:
     start, height, width, *skin_at, cost = (v.view(-1, 1, 1, 1) for v in pool.draw(chance.count))
-    zoom = chance.sometimes(0.5, chance.factor(0.8, 1.3), chance.factor(0.45, 2.2))
-    zoom = chance.sometimes(close_ups, chance.factor(2.1, 4.2), zoom)
+    zoom = chance.sometimes(0.45, chance.factor(0.75, 1.35), chance.factor(0.45, 3.8))
     turn = chance.sometimes(0.08, chance.between(-math.pi, math.pi), chance.normal(0.12))
     stretch = chance.factor(0.87, 1.15) * torch.where(chance.happens(0.5), -1.0, 1.0)
-    on_skin = chance.happens(0.1)
+    on_skin = chance.happens(0.2)
     middle_y, middle_x = (
         _middle(chance, length, side / zoom, at, on_skin)
         for length, at in zip((height, width), skin_at, strict=True)

@@ -70,8 +70,7 @@ class Learner:
 
     def _descend(self) -> None:
         self.model.zero_grad()
-        crops = self._crops._replace(cost=self._crops.cost**self._recipe.emphasis)
-        loss = _loss(self.model(crops.rgb), crops)
+        loss = _loss(self.model(self._crops.rgb), self._crops)
         loss.backward()
         self._muon.step(self._rates[0])
         self._adam.step()

@@ -17,11 +17,10 @@ MOST_PIXELS = 400_000_000  # of four bytes each
 LARGEST_PHOTO = 1920 * 1080  # larger ones are shrunk
 OTHER, IGNORED, SKIN = 0, 128, 255  # a pixel's fourth byte
 STEPS_PER_TURN = 2000
-DARK_COST = 3.5
 
 # For each group of lightness: how often it is drawn, and what missing its skin costs.
-_CHANCES = {"dark": 1.7, "brown": 1.3, "medium": 1.0, "light": 1.0}
-_COSTS = {"dark": DARK_COST, "brown": 1.1, "medium": 0.7, "light": 0.6}
+_CHANCES = {"dark": 2.0, "brown": 1.4, "medium": 1.0, "light": 1.0}
+_COSTS = {"dark": 1.8, "brown": 1.2, "medium": 1.0, "light": 1.0}
 
 
 class Pool:

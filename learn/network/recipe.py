@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from ...golden.network import Network
 from ...support.errors import InputError
 
 _WARM_UP = 0.02
@@ -18,14 +17,12 @@ class Recipe:
     batch: int
     side: int
     rate: float
-    close_ups: float = 0.3  # the share of crops that are enlarged 2 to 4 times
-    emphasis: float = 1.0  # the power to which the costs of missing darker skin are raised
     seed: int = 0
 
     @property
     def round(self) -> int:
         """The steps between the chores: seeding, centring, rounding and checkpoints."""
-        return min(50, max(5, self.steps // 200))
+        return min(50, max(5, self.steps // 120))
 
     def pace(self, step: int) -> float:
         """The share of the full learning rate."""
@@ -38,18 +35,13 @@ class Recipe:
         return 1 - (1 - min(max(share, 0.0), 1.0)) ** 1.5
 
 
-FROM_SCRATCH = Recipe(True, steps=60_000, batch=26, side=480, rate=0.016)
+FROM_SCRATCH = Recipe(True, steps=6000, batch=48, side=320, rate=0.008)
 FINE_TUNING = Recipe(False, steps=1000, batch=6, side=320, rate=0.001)
-_CLOSE_UPS = {4: 0.25, 8: 0.6}  # by word: the wider circuit is the one that sees large frames
 MOST_BATCH = 256
 
 
-def recipe_for(
-    network: Network, from_scratch: bool, steps: int | None, batch: int | None, seed: int
-) -> Recipe:
-    usual = FINE_TUNING
-    if from_scratch:
-        usual = replace(FROM_SCRATCH, close_ups=_CLOSE_UPS[network.word])
+def recipe_for(from_scratch: bool, steps: int | None, batch: int | None, seed: int) -> Recipe:
+    usual = FROM_SCRATCH if from_scratch else FINE_TUNING
     steps = usual.steps if steps is None else steps
     batch = usual.batch if batch is None else batch
     if steps < 1 or not 1 <= batch <= MOST_BATCH:

@@ -88,7 +88,7 @@ def test_what_was_learned_is_what_golden_runs(name, from_scratch):
     from skingate.learn.network.learner import Learner
 
     network = skingate.load_model(name).engine
-    plan = recipe.recipe_for(network, from_scratch, 40, None, 0)
+    plan = recipe.recipe_for(from_scratch, 40, None, 0)
     batches = Batches(MARTIANS, plan, torch.device("cpu"))
     batches.seek(0)
     learner = Learner(network, plan, batches.crops)
@@ -157,7 +157,7 @@ def test_ignored_pixels_do_not_count():
     photo.rgb[:] = 255 * ~photo.counted[..., None]
     pool = Pool(dataset(photo), torch.device("cpu"), 0)
     pool.prepare(0)
-    crops = draw_crops(pool, Chance(32, torch.device("cpu")), 64, 0.3)
+    crops = draw_crops(pool, Chance(32, torch.device("cpu")), 64)
     assert crops.rgb.any() and crops.counted.any() and not (crops.rgb * crops.counted).any()
 
 
