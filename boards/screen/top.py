@@ -3,7 +3,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux
+from amaranth import Cat, Module, Mux, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -47,11 +47,7 @@ class Screen(wiring.Component):
         wiring.connect(m, camera.o, viewer.i)
         m.d.comb += [viewer.streaming.eq(camera.streaming), viewer.buttons.eq(self.buttons)]
         m.d.comb += [self.rising.eq(viewer.rising), self.falling.eq(viewer.falling)]
-        is_silent = camera.identified & ~camera.streaming
-        overflows = Mux(camera.overflows[4:].any(), 15, camera.overflows[:4])
-        m.d.sync += self.leds.eq(
-            Cat(~camera.identified, is_silent, camera.faults.any(), ~viewer.live, overflows)
-        )
+        m.d.sync += self.leds.eq(lights(camera, viewer.live))
         return m
 
     def attach(self, m: Module, platform: Any, board: Board) -> None:
@@ -59,3 +55,9 @@ class Screen(wiring.Component):
         ulx3s.attach_buttons(m, platform, self.buttons)
         ulx3s.attach_leds(m, platform, self.leds)
         ulx3s.attach_video(m, platform, self.rising, self.falling)
+
+
+def lights(camera: Any, live: Value) -> Value:
+    is_silent = camera.identified & ~camera.streaming
+    overflows = Mux(camera.overflows[4:].any(), 15, camera.overflows[:4])
+    return Cat(~camera.identified, is_silent, camera.faults.any(), ~live, overflows)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...support.errors import SkingateError
+
 # As the specification prints them, first bit first, in the order of C1 and C0.
 _CONTROLS = ("0010101011", "1101010100", "0010101010", "1101010101")
 _LOCK = 12  # control words in a row that show where words begin
 
 
-class NoSignal(Exception):
+class NoSignal(SkingateError):
     """The lanes break the rules of DVI, or hold no whole frame."""
 
 

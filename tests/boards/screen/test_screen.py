@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """Pin to pin, on frames of 64x48 with the blanking of 640x480p60."""
 
 import json
@@ -7,12 +8,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from amaranth import Module
+from amaranth.sim import Simulator
 
 import skingate
 from skingate.boards.camera.options import CameraOptions, as_seen
+from skingate.boards.camera.ov7670 import Camera
 from skingate.boards.screen.controls import SAMPLE_SECONDS
 from skingate.boards.screen.look import View, boxed
 from skingate.boards.screen.model import pattern_picture, screen_picture
+from skingate.boards.screen.top import lights
 from skingate.cli import main
 from skingate.golden.pipeline import Run
 from skingate.screening import Screening, fitted
@@ -141,6 +146,19 @@ def test_the_monitor_needs_no_alignment_and_refuses_broken_lanes():
         first_frame(np.column_stack([np.roll(bits[:, 0], 1), bits[:, 1:]]))
     with pytest.raises(NoSignal, match="no whole frame"):
         first_frame(bits[: len(bits) // 3])
+
+
+def test_the_leds_count_overflows_and_never_wrap_to_none():
+    camera = Camera(OPTIONS, 100e6)
+
+    async def bench(sim):
+        for count in (0, 1, 9, 15, 16, 256, 65535):
+            sim.set(camera.overflows, count)
+            assert sim.get(lights(camera, camera.streaming)) >> 4 == min(count, 15)
+
+    simulator = Simulator(Module())
+    simulator.add_testbench(bench)
+    simulator.run()
 
 
 def test_the_pattern_has_four_skin_tones_to_box():
