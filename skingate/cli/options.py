@@ -14,17 +14,39 @@ if TYPE_CHECKING:
     from ..hdl import Options
 
 
+class _Once(argparse.Action):
+    """argparse would keep the last of two detectors, where the user means both."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        if getattr(namespace, self.dest) is not None:
+            raise argparse.ArgumentError(self, "give it once; one --rule can join several ranges")
+        setattr(namespace, self.dest, values)
+
+
 def add_detector(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("detector")
     choice = group.add_mutually_exclusive_group()
     choice.add_argument(
-        "--model", metavar="NAME|FILE", help="see `skingate models` (default: ellipse)"
+        "--model",
+        action=_Once,
+        metavar="NAME|FILE",
+        help="see `skingate models` (default: ellipse)",
     )
     choice.add_argument(
-        "--rule", metavar="EXPR", help='such as "77 <= cb <= 127 and 133 <= cr <= 173"'
+        "--rule",
+        action=_Once,
+        metavar="EXPR",
+        help='such as "77 <= cb <= 127 and 133 <= cr <= 173"',
     )
     choice.add_argument(
         "--in-range",
+        action=_Once,
         nargs=3,
         metavar=("ycrcb|hsv", "LO", "HI"),
         help="cv2.inRange's bounds in OpenCV's order, such as ycrcb 0,133,77 255,173,127",

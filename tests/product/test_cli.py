@@ -64,8 +64,8 @@ def test_the_options_offer_all_that_the_library_has(option, values):
     [
         (KeyboardInterrupt(), 130, "interrupted"),
         (MemoryError(), 2, "out of memory"),
-        (OSError(errno.ENOSPC, "No space left on device"), 2, "not be written: No space"),
-        (OSError(errno.EACCES, "Permission denied", "out/.draft-1.png"), 2, "out: Permission"),
+        (OSError(errno.ENOSPC, "No space left on device"), 2, "face.mask.png: No space"),
+        (OSError(errno.EACCES, "Permission denied", "out/.draft-1.png"), 2, "mask.png: Perm"),
     ],
 )
 def test_a_write_that_stops_leaves_the_old_file(cli, photo, monkeypatch, fault, status, message):
@@ -156,3 +156,11 @@ def test_build_fails_on_missed_timing_and_programs_only_if_asked(
     assert (ran.status, word in ran.out, "1,000 of 5,280" in ran.out) == (status, True, True)
     assert cli("build", "--board", "icebreaker", "--program", "--json").json["fmax_mhz"] == fmax
     assert programmed == [False, True]
+
+
+@pytest.mark.parametrize(
+    "detector", ["--model box", "--rule r>g", "--in-range hsv 0,48,80 20,255,255"]
+)
+def test_a_second_detector_is_refused_rather_than_replacing_the_first(cli, detector):
+    ran = cli("export", *detector.split(), *detector.split())
+    assert (ran.status, "give it once" in ran.err) == (2, True)
