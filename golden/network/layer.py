@@ -88,14 +88,15 @@ class Layer:
         for top in range(0, rows, step):
             strip, used = cells[top : top + step], 0
             places = top + np.arange(len(strip)), np.arange(columns)
-            sums = np.zeros((len(strip) * columns, self.channels), np.float32)
+            sums = np.zeros(strip.shape, np.float32)
             for source, row, column in self.offsets():
                 y, x = (each << self.level >> levels[source] for each in places)
-                inputs = _cells_at(sources[source], y + row, x + column).reshape(len(sums), -1)
-                sums += inputs @ weights[used : used + inputs.shape[1]]
-                used += inputs.shape[1]
+                inputs = _cells_at(sources[source], y + row, x + column)
+                # A product for each row is too small for BLAS to wake its threads, which is slow.
+                sums += inputs.astype(np.float32) @ weights[used : used + inputs.shape[2]]
+                used += inputs.shape[2]
             values = (sums.astype(np.int32) >> self.shift) + np.array(self.biases, np.int32)
-            strip[:] = values.clip(0, (1 << bits) - 1).reshape(strip.shape)
+            strip[:] = values.clip(0, (1 << bits) - 1)
         return cells
 
 
