@@ -4,16 +4,16 @@ PYTEST := $(BIN)/pytest -n auto
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 FOLDERS := golden hdl sim boards learn
 
-.PHONY: demo test test-all bench lint icarus icestorm chromium clean
+.PHONY: demo test test-all bench lint compiler icarus icestorm chromium clean
 
 demo: .venv/base
-	$(BIN)/skingate compare samples/astronaut.jpg --sim compiled --out out/demo
+	$(BIN)/skingate compare samples/astronaut.jpg --out out/demo
 	$(BIN)/skingate build --board icebreaker --out out/demo
 
-test: .venv/test icarus icestorm
+test: .venv/test compiler icarus icestorm
 	$(PYTEST) -m "not slow"
 
-test-all: .venv/test .venv/train icarus icestorm chromium
+test-all: .venv/test .venv/train compiler icarus icestorm chromium
 	$(PYTEST)
 
 bench: .venv/base
@@ -28,6 +28,7 @@ lint: .venv/lint
 	$(BIN)/mypy build/typed/skingate bench
 
 $(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: name one, as in make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 
@@ -46,11 +47,14 @@ $(BIN)/uv:
 
 # $(call system,PROGRAM,DEBIAN,FEDORA,ARCH,HOMEBREW) installs the package that has PROGRAM.
 system = @if command -v $(1) >/dev/null; then :; \
-	elif command -v apt-get >/dev/null; then $(SUDO) apt-get update && $(SUDO) apt-get install -y $(2); \
+	elif command -v apt-get >/dev/null; then $(SUDO) apt-get update; $(SUDO) apt-get install -y $(2); \
 	elif command -v dnf >/dev/null; then $(SUDO) dnf install -y $(3); \
 	elif command -v pacman >/dev/null; then $(SUDO) pacman -S --noconfirm $(4); \
 	elif command -v brew >/dev/null; then brew install $(5); \
 	else echo "Install $(5), then run make again." >&2; exit 2; fi
+
+compiler:
+	$(call system,c++,g++,gcc-c++,gcc,gcc)
 
 icarus:
 	$(call system,iverilog,iverilog,iverilog,iverilog,icarus-verilog)

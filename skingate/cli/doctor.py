@@ -16,11 +16,12 @@ _TOOLS = (
     ("gowin_pack", "build, Gowin", True),
     ("iceprog", "--program, iCE40", False),
     ("openFPGALoader", "--program, ECP5 and Gowin", False),
-    ("c++", "--sim compiled, --port sim", False),
+    ("c++", "--sim compiled or netlist, --port sim", False),
     ("iverilog", "--sim cocotb", False),
     ("verilator", "--sim cocotb-verilator", False),
 )
-_PACKAGES = ("skingate", "amaranth", "numpy", "pillow", "cocotb")
+_PACKAGES = ("skingate", "amaranth", "numpy", "pillow", "cocotb", "torch")
+_EXTRAS = {"cocotb": "--sim cocotb", "torch": "Training a network"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,8 +50,11 @@ def run(args: argparse.Namespace) -> Outcome:
         "",
         *columns(rows),
     ]
-    if not versions["cocotb"]:
-        lines.append("The cocotb simulators also need: pip install 'skingate[cocotb]'")
+    lines += [
+        f"{purpose} also needs: python -m pip install {package}"
+        for package, purpose in _EXTRAS.items()
+        if not versions[package]
+    ]
     complete = all(tools[name] for name, _, required in _TOOLS if required)
     figures = {"versions": versions, "cache": str(cache_root()), "tools": tools}
     return Outcome(figures, lines, Status.DONE if complete else Status.REFUSED)

@@ -8,11 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .errors import ToolError
+from .files import require_room
 from .progress import waiting
 
 _VARIABLES = {"c++": "CXX"}
+_OTHER_NAMES = {"c++": ("g++", "clang++")}
 _REMEDIES = {
     "c++": "install g++ or clang++",
+    "iceprog": "install IceStorm (Debian: fpga-icestorm; Fedora: icestorm)",
+    "openFPGALoader": "install it (Debian and Homebrew: openfpgaloader)",
     "iverilog": "install Icarus Verilog (Debian and Fedora: iverilog; Homebrew: icarus-verilog)",
 }
 
@@ -29,7 +33,8 @@ def find_tool(name: str) -> str | None:
     else:
         scripts = sysconfig.get_path("scripts")
         found = shutil.which(f"yowasp-{name}", path=scripts)
-        found = found or shutil.which(name, path=scripts) or shutil.which(name)
+        for program in (name, *_OTHER_NAMES.get(name, ())):
+            found = found or shutil.which(program, path=scripts) or shutil.which(program)
     return found and os.path.abspath(found)
 
 
@@ -62,6 +67,7 @@ def run_tool(name: str, arguments: Sequence[str], folder: Path, *, label: str = 
     """
     program = require_tool(name)
     note = " (its first run ever takes about half a minute)" if "yowasp-" in program else ""
+    earlier = set(folder.iterdir())
     with waiting(f"{label or name}{note}"):
         done = subprocess.run(
             [program, *arguments],
@@ -72,6 +78,9 @@ def run_tool(name: str, arguments: Sequence[str], folder: Path, *, label: str = 
             text=True,
             errors="replace",
         )
+    # On a full disk, Yosys cuts its output short and still reports success.
+    if written := set(folder.iterdir()) - earlier:
+        require_room(folder, max(path.stat().st_size for path in written))
     if done.returncode:
         lines = done.stdout.strip().splitlines() or [f"exit status {done.returncode}"]
         cause = next((line for line in lines if "error" in line.lower()), lines[-1])
