@@ -94,7 +94,7 @@ class Host:
 
         `advance` is told of each further number of bytes that have come.
         """
-        return self._exchange(self.identity, requests, wanted, received=advance)
+        return self._exchange(self.identity, requests, Reply.STORED, wanted, received=advance)
 
     def self_test(self) -> int:
         """The board's checksum of its results for all colours; see `wire.checksum`."""
@@ -104,8 +104,9 @@ class Host:
         if not identity.self_test:
             raise LinkError("this bitstream has no self-test: build one with --design self-test")
         sweep = [(Request.SWEEP, b"")]
-        reply = self._exchange(identity, sweep, wire.CHECKSUM_BYTES, retries=_SWEEP_RETRIES)
-        return int.from_bytes(reply[: wire.CHECKSUM_BYTES], "little")
+        size = wire.CHECKSUM_BYTES
+        reply = self._exchange(identity, sweep, Reply.CHECKSUM, size, retries=_SWEEP_RETRIES)
+        return int.from_bytes(reply[:size], "little")
 
     def process(self, rgb: np.ndarray, *, advance: Advance = _ignore) -> np.ndarray:
         """The board's mask (bool) or scores (uint8) for a height x width x 3 array of RGB bytes.
@@ -118,11 +119,7 @@ class Host:
         if not identity.frames:
             raise LinkError("this bitstream is only a self-test: build one with --design link")
         height, width, _ = rgb.shape
-        if width > identity.max_width or height > identity.max_height:
-            raise InputError(
-                f"the board takes frames up to {identity.max_width}x{identity.max_height}, "
-                f"not {width}x{height}"
-            )
+        identity.check_size(width, height)
         pixels, size = np.ascontiguousarray(rgb).reshape(-1), wire.PAYLOAD_BYTES
         requests = chain(
             [(Request.FRAME, wire.frame_payload(width, height))],
@@ -137,7 +134,7 @@ class Host:
             told = now
 
         wanted = wire.result_bytes(identity.output, width * height)
-        results = self._exchange(identity, requests, wanted, taken)
+        results = self._exchange(identity, requests, wire.RESULTS[identity.output], wanted, taken)
         if identity.record_slots:
             self.records = self._records(identity, results[wanted + -wanted % size :])
         return wire.decode_results(identity.output, results, width * height).reshape(height, width)
@@ -150,10 +147,10 @@ class Host:
     def _records(self, identity: Identity, received: bytearray) -> wire.Records:
         """The count and the records that follow a frame's results, with those already received."""
         size = wire.record_bytes(identity.record_fields)
-        received += self._exchange(identity, (), size - len(received))
+        received += self._exchange(identity, (), Reply.RECORDS, size - len(received))
         count = int.from_bytes(received[:size], "little")
         end = size * (1 + min(count, identity.record_slots))
-        received += self._exchange(identity, (), end - len(received))
+        received += self._exchange(identity, (), Reply.RECORDS, end - len(received))
         kept = [wire.decode_record(received[at : at + size]) for at in range(size, end, size)]
         return wire.Records(kept, count - len(kept))
 
@@ -173,12 +170,13 @@ class Host:
         self,
         identity: Identity,
         requests: Iterable[tuple[Request, bytes]],
+        reply: Reply | None = None,
         wanted: int = 0,
         taken: Advance = _ignore,
         retries: int = _RETRIES,
         received: Advance = _ignore,
     ) -> bytearray:
-        """Deliver `requests` and collect `wanted` bytes of results, by go-back-N in each direction.
+        """Deliver `requests` and collect `wanted` bytes of `reply`, by go-back-N in each direction.
 
         `taken` is told how many requests the board has so far.
         """
@@ -208,7 +206,11 @@ class Host:
                 continue
             before = self._requests
             for packet in packets:
-                if self._accept(packet, identity):
+                if self._accept(packet, before + len(unacknowledged)):
+                    # Records and a camera's reports may come before they are asked for.
+                    due = [reply] if len(results) < wanted else [Reply.RECORDS, Reply.STORED]
+                    if packet.kind not in due:
+                        raise LinkError(f"the board sent {Reply(packet.kind).name} out of turn")
                     results += packet.payload
                     received(len(packet.payload))
             done = self._requests - before
@@ -218,13 +220,17 @@ class Host:
         self._identity = identity
         return results
 
-    def _accept(self, packet: Packet, identity: Identity) -> bool:
-        """Take note of a reply, and say whether it is the next numbered one."""
+    def _accept(self, packet: Packet, requests: int) -> bool:
+        """Take note of a reply to at most `requests`, and say if it is the next numbered one."""
         if packet.kind == Reply.IDENTITY and self._requests:
             raise LinkError("the board has been reset")
         if packet.kind not in tuple(Reply):  # an echo of our own, say
             return False
-        if 0 < (taken := (packet.ack - self._requests) % wire.SEQUENCES) <= identity.window:
+        if (
+            0
+            < (taken := (packet.ack - self._requests) % wire.SEQUENCES)
+            <= requests - self._requests
+        ):
             self._requests += taken
             self._progress()
         if packet.kind & wire.NUMBERED and packet.sequence == self._replies % wire.SEQUENCES:

@@ -218,6 +218,13 @@ class Identity:
         """
         return min((self.reply_slots - 2) * 24 // BITS_PER_PIXEL[self.output], SEQUENCES // 2)
 
+    def check_size(self, width: int, height: int) -> None:
+        if self.frames and (width > self.max_width or height > self.max_height):
+            raise InputError(
+                f"the board takes frames up to {self.max_width}x{self.max_height}, "
+                f"not {width}x{height}"
+            )
+
     def __bytes__(self) -> bytes:
         buffers = self.request_slots, self.reply_slots, self.max_width, self.max_height
         texts = (text.encode(errors="replace") for text in (self.fingerprint, self.model))
@@ -236,4 +243,7 @@ class Identity:
             raise ValueError(f"a camera of the unknown format {camera}")
         model, fingerprint = (t.rstrip(b"\0").decode(errors="ignore") for t in (model, fingerprint))
         found = cls(model, fingerprint, outputs[kind], *buffers, *features)
+        has_records = found.record_fields in (4, len(RECORD_BYTES))
+        if found.window < 1 or 0 in buffers or (found.record_slots and not has_records):
+            raise ValueError("buffers or records of an impossible size")
         return replace(found, camera=CAMERA_FORMATS[camera])

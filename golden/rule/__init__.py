@@ -45,9 +45,13 @@ class Rule:
     def score(self, pixels: Pixels) -> np.ndarray:
         """255 where the rule holds, and 0 elsewhere."""
         values: list[Any] = []
-        for step in self.steps:
+        last_use = {each: at for at, step in enumerate(self.steps) for each in step.operands}
+        for at, step in enumerate(self.steps):
             try:
                 values.append(evaluate(step, values, pixels))
             except ArithmeticError as fault:
                 raise RuleError.at(self.text, step.place, str(fault)) from None
+            for each in step.operands:  # a long rule of wide numbers would hold a gigabyte
+                if last_use[each] == at:
+                    values[each] = None
         return np.broadcast_to(values[-1], pixels.shape) * np.uint8(255)

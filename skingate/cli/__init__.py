@@ -5,37 +5,35 @@ Commands import numpy and Amaranth inside `run`, so that --help answers at once.
 """
 
 import argparse
-import errno
 import io
 import json
-import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NoReturn
 
-from ..support.errors import InputError, SkingateError
+from ..support.errors import InputError, explain, printable
 from . import boards, build, compare, detect, doctor, eval, export, models, run, train, verify
-from .outcome import Outcome, Status, complain
+from .outcome import Outcome, Status, complain, say
 
 COMMANDS = (compare, detect, verify, export, build, run, train, eval, models, boards, doctor)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        argv = sys.argv[1:]
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` tidies up as Ctrl-C does
     # Pillow warns of odd metadata and of sizes that `pictures` judges for itself.
     warnings.filterwarnings("ignore", module=r"PIL\.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # any file name, in any locale
     outcome = _attempt(argv)
-    text = json.dumps(outcome.figures) if "--json" in argv else "\n".join(outcome.lines)
+    lines = [json.dumps(outcome.figures)] if "--json" in argv else map(printable, outcome.lines)
     try:
-        print(text, end="\n" if text else "", flush=True)
+        say("\n".join(lines))
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes on exit
-        if not isinstance(error, BrokenPipeError):  # `| head` has only seen enough
-            return _failure(f"standard output: {error.strerror}").status
+        return _failure(str(explain(error))).status
     return outcome.status
 
 
@@ -68,25 +66,16 @@ def _attempt(argv: Sequence[str]) -> Outcome:
     try:
         args = make_parser().parse_args(argv)
         return args.run(args)
-    except SkingateError as error:
-        return _failure(str(error))
-    except OSError as error:
-        return _failure(_describe(error))
-    except MemoryError:
-        return _failure("out of memory")
     except KeyboardInterrupt:
         return _failure("interrupted", Status.INTERRUPTED)
+    except Exception as error:
+        if (message := explain(error)) is None:
+            raise
+        return _failure(message)
 
 
 def _failure(message: str, status: Status = Status.REFUSED) -> Outcome:
     complain(message)
+    # A circuit that was left half-made is no news, but Amaranth would warn of each of its parts.
+    warnings.filterwarnings("ignore", message=".* created but never used")
     return Outcome({"error": message}, [], status)
-
-
-def _describe(error: OSError) -> str:
-    reason = error.strerror or str(error)
-    if not (name := error.filename2 or error.filename):
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        return f"a file could not be written: {reason}" if full else reason
-    path = Path(os.fsdecode(name))
-    return f"{path.parent if path.name.startswith('.draft-') else path}: {reason}"

@@ -19,12 +19,12 @@ from ..report import Entry, Report
 from ..support.batch import Item
 from ..support.parallel import parallel_map
 from ..support.video import Video
-from .inputs import Check, Inputs
+from .inputs import Check, Inputs, any_size
 from .outcome import Outcome, counted
 from .recording import Recording, endings, save_picture
 
-_SIDES = ("hardware", "software", "difference")
-_REPORT = "report.html"
+SIDES = ("hardware", "software", "difference")
+REPORT = "report.html"
 
 Compare = Callable[[np.ndarray], Comparison]
 
@@ -41,11 +41,11 @@ class Comparing:
         most_frames: int | None = None,
         rate: Fraction | None = None,
         nir: Path | None = None,
-        check: Check = lambda width, height: None,
+        check: Check = any_size,
     ) -> None:
         self._out, self._pipeline = out, pipeline
         self._most_frames, self._rate = most_frames, rate
-        self._inputs = Inputs(given, out, endings(*_SIDES), [_REPORT, *others], nir, check)
+        self._inputs = Inputs(given, out, endings(*SIDES), [REPORT, *others], nir, check)
         pictures = iter(self._inputs)
         first = list(itertools.islice(pictures, 1))
         self._pictures = itertools.chain(first, pictures)
@@ -54,21 +54,25 @@ class Comparing:
             out.mkdir(parents=True, exist_ok=True)  # fails now, and not after a long run
 
     def nothing(self) -> Outcome:
-        return self._inputs.conclude(Outcome({"pixels": 0, "mismatches": 0, "files": []}, []))
+        return self._inputs.nothing()
 
-    def run(self, picture: Compare, start_video: Callable[[], Compare] | None = None) -> None:
+    def run(
+        self, picture: Compare, start_video: Callable[[], Compare], check: Check = any_size
+    ) -> None:
         """One circuit takes the inputs in turn, while other threads read and write pictures.
 
-        `start_video` gives what takes a video's frames. Without it, each is a picture by itself.
+        `start_video` gives what takes a video's frames. `check` is for a limit that only the
+        hardware itself could tell.
         """
         self._report = Report(self._pipeline)
 
         def left_to_do() -> Iterator[Callable[[], dict[str, Any]]]:
             for item, opened in self._pictures:
+                if not self._inputs.fits(item, opened, check):
+                    continue
                 entry = self._report.start(str(item.source))
                 if isinstance(opened, Video):
-                    compare = start_video() if start_video else picture
-                    recorded = self._record(item, opened, entry, compare)
+                    recorded = self._record(item, opened, entry, start_video())
                     yield partial(dict, _figures(entry) | recorded)
                 else:
                     comparison = picture(opened)
@@ -79,7 +83,9 @@ class Comparing:
 
     def conclude(self, verdict: Outcome, totals: Totals, command: str, setup: list[str]) -> Outcome:
         """Write the report, in which `setup` describes the hardware, and add it to `verdict`."""
-        page = self._report.write(self._out / _REPORT, command, setup, totals, self._inputs.errors)
+        if not self._files:
+            return self.nothing()
+        page = self._report.write(self._out / REPORT, command, setup, totals, self._inputs.errors)
         lines = [*map(_line, self._files), *verdict.lines, f"Report: {page}"]
         figures = verdict.figures | {"report": str(page), "files": self._files}
         return self._inputs.conclude(replace(verdict, figures=figures, lines=lines))
@@ -88,7 +94,7 @@ class Comparing:
         with Recording(item, self._rate or video.rate) as recording:
             for rgb in self._inputs.frames(video, self._most_frames):
                 comparison = compare(rgb)
-                recording.add(self._show(entry, rgb, comparison), **_sides(comparison))
+                recording.add(self._show(entry, rgb, comparison), **sides(comparison))
         return recording.figures
 
     def _show(self, entry: Entry, rgb: np.ndarray, comparison: Comparison) -> Detection | None:
@@ -105,11 +111,11 @@ class Comparing:
 def _save(
     item: Item, entry: Entry, comparison: Comparison, found: Detection | None
 ) -> dict[str, Any]:
-    return _figures(entry) | save_picture(item, found, **_sides(comparison))
+    return _figures(entry) | save_picture(item, found, **sides(comparison))
 
 
-def _sides(comparison: Comparison) -> dict[str, np.ndarray]:
-    return {side: getattr(comparison, side) for side in _SIDES}
+def sides(comparison: Comparison) -> dict[str, np.ndarray]:
+    return {side: getattr(comparison, side) for side in SIDES}
 
 
 def _figures(entry: Entry) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A command's inputs: found, named and read, with the bad ones told and passed over."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -12,13 +13,17 @@ from ..support.batch import Item, find_pictures, name_outputs
 from ..support.errors import InputError
 from ..support.infrared import nir_pair
 from ..support.parallel import parallel_map
-from ..support.pictures import read_rgb
+from ..support.pictures import image_to_rgb, opened
 from ..support.progress import progress
 from ..support.video import Video
 from ..support.video_names import is_video
 from .outcome import Outcome, Status, complain
 
 Check = Callable[[int, int], None]
+
+
+def any_size(width: int, height: int) -> None:
+    pass
 
 
 class Inputs:
@@ -29,7 +34,7 @@ class Inputs:
         endings: Sequence[str],
         shared: Sequence[str] = (),
         nir: Path | None = None,
-        check: Check = lambda width, height: None,
+        check: Check = any_size,
     ) -> None:
         """`nir` is the second band of a near-infrared pair, whose first is the one input.
 
@@ -42,18 +47,18 @@ class Inputs:
             raise InputError("--nir is the second band of one picture, so give exactly one picture")
         # The second band is named too, so that no output overwrites it.
         items = name_outputs([*sources, nir] if nir else sources, out, endings, shared)
-        self._items, self._read = items[: len(sources)], partial(_read, nir=nir)
+        self._items, self._read = items[: len(sources)], partial(_read, nir=nir, check=check)
 
     def __iter__(self) -> Iterator[tuple[Item, np.ndarray | Video]]:
         total = len(self._items)
         with progress("pictures", total, "picture") as bar:
             for item, rgb in zip(self._items, parallel_map(self._read, self._items), strict=True):
                 # macOS lets only the main thread ask for a camera.
-                opened = _open_video(item) if rgb is None else rgb
-                if isinstance(opened, InputError):
-                    self.refuse(opened)
-                elif self._fits(item.source, opened.shape):
-                    yield item, opened
+                found = _open_video(item) if rgb is None else rgb
+                if isinstance(found, InputError):
+                    self.refuse(found)
+                elif self.fits(item, found, self._check):
+                    yield item, found
                 bar.update()
 
     def frames(self, video: Video, most: int | None) -> Iterator[np.ndarray]:
@@ -67,6 +72,10 @@ class Inputs:
             except InputError as error:
                 self.refuse(error)
 
+    def nothing(self) -> Outcome:
+        """The outcome of a comparison that had no input to run."""
+        return self.conclude(Outcome({"pixels": 0, "mismatches": 0, "files": []}, []))
+
     def conclude(self, outcome: Outcome) -> Outcome:
         return replace(
             outcome,
@@ -74,11 +83,12 @@ class Inputs:
             status=Status.REFUSED if self.errors else outcome.status,
         )
 
-    def _fits(self, source: Path, shape: tuple[int, ...]) -> bool:
+    def fits(self, item: Item, found: np.ndarray | Video, check: Check) -> bool:
+        """Whether an input passes `check`. If not, it is refused."""
         try:
-            self._check(shape[1], shape[0])
+            check(found.shape[1], found.shape[0])
         except InputError as error:
-            self.refuse(InputError(f"{source}: {error}"))
+            self.refuse(InputError(f"{item.source}: {error}"))
             return False
         return True
 
@@ -94,10 +104,21 @@ def _open_video(item: Item) -> Video | InputError:
         return error
 
 
-def _read(item: Item, nir: Path | None) -> np.ndarray | InputError | None:
+def _read(item: Item, nir: Path | None, check: Check) -> np.ndarray | InputError | None:
     if is_video(item.source):
         return None
     try:
-        return nir_pair(item.source, nir) if nir else read_rgb(item.source)
+        if nir:
+            return nir_pair(item.source, nir)
+        with opened(item.source) as image:
+            _check_header(*image.size, check)
+            return image_to_rgb(image)
     except InputError as error:
         return error
+
+
+def _check_header(width: int, height: int, check: Check) -> None:
+    """Refuse a picture before it is decoded, unless turning it upright might make it fit."""
+    with suppress(InputError):
+        return check(height, width)
+    check(width, height)

@@ -1,10 +1,13 @@
 """What a command hands back, and how it speaks."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
+
+from ..support.errors import printable
 
 
 class Status(IntEnum):
@@ -24,7 +27,19 @@ class Outcome:
 def complain(message: str) -> None:
     from tqdm import tqdm
 
-    tqdm.write(f"skingate: {message}", file=sys.stderr)  # steps around any progress bar
+    tqdm.write(f"skingate: {printable(message)}", file=sys.stderr)  # steps around any progress bar
+
+
+def say(text: str) -> bool:
+    """Write to standard output, and tell whether it is still read: `| head` soon has enough."""
+    try:
+        print(text, end="\n" if text else "", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes on exit
+        if isinstance(error, BrokenPipeError):
+            return False
+        raise OSError(error.errno, error.strerror, "standard output") from None
+    return True
 
 
 def columns(rows: Iterable[Sequence[str]], indent: str = "") -> list[str]:

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> Outcome:
         }
         files.append({"input": str(item.source), "mismatches": found.mismatches, **written})
     if not files:
-        return inputs.conclude(Outcome({"pixels": 0, "mismatches": 0, "files": []}, []))
+        return inputs.nothing()
     verdict = simulation.verdict(screening, pipeline.name, "compiled")
     lines = [f"{file['input']} -> {file['screen']}" for file in files] + verdict.lines
     return inputs.conclude(

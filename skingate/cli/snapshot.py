@@ -12,13 +12,13 @@ from ..report import Report
 from ..support.batch import name_outputs
 from ..support.pictures import write_png
 from . import options
+from .comparing import REPORT, SIDES, sides
 from .inputs import Inputs
 from .outcome import Outcome, counted
 from .recording import endings, save_picture
 from .simulation import tally
 from .watching import scene
 
-_SIDES, _REPORT = ("hardware", "software", "difference"), "report.html"
 _UNCHECKED = (
     "NOT CHECKED: this model's mask depends on pixels outside the crop, or on earlier frames."
 )
@@ -36,10 +36,10 @@ class _Totals:
 def snapshot(args: argparse.Namespace) -> Outcome:
     pipeline, inputs = options.detector(args), Inputs(args.inputs, args.out, ())
     named = [Path("snapshot"), *args.inputs]  # so that no output overwrites an input
-    item = name_outputs(named, args.out, [".png", *endings(*_SIDES)], [_REPORT])[0]
+    item = name_outputs(named, args.out, [".png", *endings(*SIDES)], [REPORT])[0]
     frames = list(islice(scene(inputs), 1)) if args.inputs else None
     if frames == []:
-        return inputs.conclude(Outcome({"pixels": 0, "mismatches": 0, "files": []}, []))
+        return inputs.nothing()
     args.out.mkdir(parents=True, exist_ok=True)  # fails now, and not after a long run
     with attach_camera(pipeline, args.port, baud=args.baud, scene=frames) as board:
         taken = board.snapshot(pipeline, args.snapshot or None)
@@ -59,7 +59,7 @@ def snapshot(args: argparse.Namespace) -> Outcome:
         nothing = {"pixels": 0, "mismatches": 0, "first_mismatch": None}
         return inputs.conclude(Outcome(figures | nothing, [ran, _UNCHECKED]))
 
-    file |= save_picture(item, None, **{side: getattr(comparison, side) for side in _SIDES})
+    file |= save_picture(item, None, **sides(comparison))
     totals = _Totals(taken.pixels, comparison.mismatches, comparison.first_mismatch, *timing)
     setup = [where]
     if left_out := taken.mask.size - taken.pixels:
@@ -67,7 +67,7 @@ def snapshot(args: argparse.Namespace) -> Outcome:
     report = Report(drawn := mask_only(pipeline))
     found = Detection.of(drawn, taken.rgb, comparison.planes or {})
     report.start(crop).add(taken.rgb, comparison, found)
-    page = report.write(args.out / _REPORT, "run", setup, totals, inputs.errors)
+    page = report.write(args.out / REPORT, "run", setup, totals, inputs.errors)
     verdict = tally(totals, figures | {"report": str(page)}, ", with ".join([ran, *setup[1:]]))
     verdict.lines.append(f"Report: {page}")
     return inputs.conclude(verdict)

@@ -3,10 +3,10 @@
 import argparse
 import re
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from ..support.errors import InputError
+from ..support.files import require_room
 from . import dataset
 from .outcome import Outcome, columns
 
@@ -157,10 +157,7 @@ def _writable(path: Path, args: argparse.Namespace) -> Path:
         if any(Path(name).exists() and path.samefile(name) for name, _ in args.member):
             raise InputError(f"{path} is one of the members: choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise InputError(f"{path.parent}: {error.strerror}") from None
+    require_room(path.parent)
     return path
 
 

@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import os
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -16,7 +14,7 @@ from ..live import attach_camera
 from ..support.video import Video
 from . import options
 from .inputs import Inputs
-from .outcome import Outcome, complain
+from .outcome import Outcome, complain, say
 
 _NEWS = {
     MISSING: "the camera is missing: it does not answer on SIOC and SIOD",
@@ -36,10 +34,7 @@ def watch(args: argparse.Namespace) -> Outcome:
         attach_camera(model, args.port, baud=args.baud, scene=frames) as board,
     ):
         for seen in islice(board.watch(lambda state: complain(_NEWS[state])), args.frames):
-            try:
-                print(_line(seen), flush=True)
-            except BrokenPipeError:  # `| head` has seen enough, and Python flushes again on exit
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if not say(_line(seen)):
                 break
     return inputs.conclude(Outcome({}, []))
 

@@ -27,6 +27,8 @@ FOLDER = Path(__file__).parent
 _NUMBER_LIST = re.compile(
     r'"""(?:\\.|[^"\\])*"""|"(?:\\.|[^"\\])*"|\[\n(?P<numbers>(?: +-?\d+,\n)+) *\]'
 )
+# tomllib's time and memory grow with the square of a key's parts.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){32}""")
 
 
 def shipped() -> list[str]:
@@ -37,7 +39,10 @@ def read_model(path: Path) -> Pipeline:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"a model file may have at most {MAX_BYTES >> 20} MiB")
-        return _pipeline(Section(tomllib.loads(path.read_text("utf-8-sig"))), path.stem)
+        text = path.read_text("utf-8-sig")
+        if _DEEP_KEY.search(text):
+            raise InputError("a key has too many dotted parts")
+        return _pipeline(Section(tomllib.loads(text)), path.stem)
     except OSError as fault:
         raise InputError(f"{path}: {fault.strerror}") from None
     except UnicodeDecodeError:
@@ -61,8 +66,8 @@ def save_model(pipeline: Pipeline, path: str | Path) -> Path:
         **({"stages": list(map(str, pipeline.stages))} if pipeline.stages else {}),
         **_engine_table(pipeline.engine),
     }
-    text = tomli_w.dumps(table, multiline_strings=True)
-    return write_whole(Path(path), _NUMBER_LIST.sub(_on_one_line, text))
+    text = _NUMBER_LIST.sub(_on_one_line, tomli_w.dumps(table, multiline_strings=True))
+    return write_whole(Path(path), text.encode(errors="replace"))  # `about` may quote a file's name
 
 
 def _on_one_line(found: re.Match[str]) -> str:

@@ -79,6 +79,8 @@ def _walk(top: Path, refuse: Callable[[InputError], None]) -> Iterator[Path]:
     for folder, subfolders, names in os.walk(top, onerror=unreadable):
         subfolders[:] = _visible(subfolders)
         for path in (Path(folder, name) for name in _visible(names)):
+            if path.is_fifo():  # opening it would wait for ever
+                continue
             if path.suffix.lower() in PICTURE_ENDINGS and not is_result(path):
                 yield path
             if path.suffix.lower() in VIDEO_ENDINGS and not is_recording(path):

@@ -9,6 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from .files import writing
+
 
 def cache_root() -> Path:
     return Path(os.environ.get("SKINGATE_CACHE") or user_cache_path("skingate")).absolute()
@@ -24,7 +26,7 @@ def cached(kind: str, content: Iterable[str | bytes], make: Callable[[Path], obj
         digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
     entry = cache_root() / kind / digest.hexdigest()[:32]
     entry.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(entry.with_suffix(".lock")):
+    with writing(cache_root()), FileLock(entry.with_suffix(".lock")):
         if not entry.exists():
             draft = entry.with_suffix(".draft")
             shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed

@@ -6,12 +6,14 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+from .errors import printable
+
 _QUIET_SECONDS = 0.7
 
 
 def progress(label: str, total: int | None, unit: str) -> tqdm:
     return tqdm(
-        desc=label,
+        desc=printable(label),
         total=total,
         unit=unit,
         unit_scale=total is None or total >= 1000,

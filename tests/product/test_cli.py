@@ -147,7 +147,7 @@ def test_build_fails_on_missed_timing_and_programs_only_if_asked(
         cells = {"logic_cells": {"used": 1000, "available": 5280}}
         facts = dict.fromkeys(each.name for each in dataclasses.fields(skingate.boards.Build))
         facts |= {"board": board, "bitstream": out / "a.bin", "resources": cells, "baud": 9600}
-        facts["max_size"] = 64, 64
+        facts |= {"max_size": (64, 64), "clocks": {}}
         timing = {"clock_mhz": 48, "fmax_mhz": fmax, "timing_met": fmax >= 48}
         return skingate.boards.Build(**facts | timing)
 
