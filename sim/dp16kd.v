@@ -1,6 +1,6 @@
 // skingate's own model of the ECP5's block RAM. It is not Lattice's.
 //
-// Side A reads and writes, side B only reads, and both run on CLKA. Resets and selects are 0.
+// Side A reads and writes, and side B only reads, each on its own clock. Resets and selects are 0.
 // A read on side B of bits that are being written has no defined value, so it gives a wrong one.
 module DP16KD (
   input CLKA, CEA, OCEA, RSTA, WEA, CSA2, CSA1, CSA0, ADA13, ADA12, ADA11, ADA10, ADA9, ADA8,
@@ -94,8 +94,10 @@ module DP16KD (
     if (CEA && WEA) rows[address_a[13:5]] <= new_a;
     if (CEA && !(WEA && WRITEMODE_A == "NORMAL"))
       read_a <= (WRITEMODE_A == "WRITETHROUGH" ? new_a : old_a) >> at_a & ONES_A;
-    if (CEB) read_b <= (rows[address_b[13:5]] ^ spoilt) >> at_b & ONES_B;
     if (OCEA) held_a <= WIDE ? read_b : read_a;
+  end
+  always @(posedge CLKB) begin
+    if (CEB) read_b <= (rows[address_b[13:5]] ^ spoilt) >> at_b & ONES_B;
     if (OCEB) held_b <= read_b;
   end
 

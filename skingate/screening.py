@@ -91,7 +91,7 @@ class Screening:
 
 
 def refuse_others(simulator: str | None, given: Mapping[str, Any]) -> None:
-    """The design is the board's own, so of a circuit's options only `family` applies."""
+    """The design is the board's own, so the only circuit option is the family "ecp5"."""
     if simulator not in (None, "compiled"):
         raise InputError("the camera design runs only in the compiled simulator")
-    refuse_choices(given, (name for name in given if name != "family"), "camera")
+    refuse_choices(given, (name for name in given if given[name] != "ecp5"), "camera")
