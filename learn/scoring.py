@@ -19,7 +19,7 @@ from .preview import Preview, preview
 
 WORST = 6
 
-MaskFunction = Callable[[np.ndarray], np.ndarray]
+Finder = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # a picture's mask and score
 
 
 @dataclass(frozen=True)
@@ -85,14 +85,13 @@ class Scores:
 
 
 def score_dataset(
-    dataset: Dataset, pipelines: Sequence[Pipeline], masks: Sequence[MaskFunction] = ()
+    dataset: Dataset, pipelines: Sequence[Pipeline], finders: Sequence[Finder]
 ) -> list[Scores]:
-    """`masks` take the place of the pipelines' own, and are called from several threads."""
+    """`finders` has one for each pipeline. They are called from several threads."""
     if not dataset.is_pictures and any(each.is_network for each in pipelines):
         raise InputError(
             f"{dataset.name} is a table of pixels, and a network needs their neighbours"
         )
-    masks = masks or [pipeline.mask for pipeline in pipelines]
 
     def judge(example: Example) -> tuple[Labelled, list[Any]]:
         labelled = example.load()
@@ -102,10 +101,10 @@ def score_dataset(
             return labelled, []
         group = group_of(labelled) if dataset.is_pictures else None
         judged = []
-        for pipeline, find in zip(pipelines, masks, strict=True):
-            mask = find(labelled.rgb)
-            full, half = (Confusion.of(skin, each[counted]) for each in (mask, find(dim)))
-            counts = count_scores(skin, pipeline.score(labelled.rgb)[counted])
+        for find in finders:
+            (mask, score), (dim_mask, _) = find(labelled.rgb), find(dim)
+            full, half = (Confusion.of(skin, each[counted]) for each in (mask, dim_mask))
+            counts = count_scores(skin, score[counted])
             judged.append((PictureScore(example.name, group, full, half), counts, mask))
         return labelled, judged
 

@@ -6,15 +6,18 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .api import circuit_options, open_bench
+from .comparison import compare_frame
 from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
+from .fast import FastRun
 from .golden import Pipeline
 from .learn.datasets import Dataset, open_dataset
-from .learn.scoring import MaskFunction, Scores, score_dataset
+from .learn.scoring import Scores, score_dataset
 from .support.errors import InputError
 
 if TYPE_CHECKING:
@@ -81,18 +84,24 @@ def evaluate(
             stack.enter_context(open_bench(each, circuit_options({}, stalls), simulator, stalls))
             for each in (pipelines if hardware else ())
         ]
-        scores = score_dataset(data, pipelines, [_circuit_mask(each) for each in benches])
+        finders = [partial(_in_hardware, each, threading.Lock()) for each in benches]
+        finders = finders or [partial(_in_software, each) for each in pipelines]
+        scores = score_dataset(data, pipelines, finders)
     return Evaluation(data, scores, [bench.result for bench in benches])
 
 
-def _circuit_mask(bench: "Bench") -> MaskFunction:
-    busy = threading.Lock()
+def _in_software(pipeline: Pipeline, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    planes = FastRun(pipeline).still(rgb)
+    return planes["skin"].view(bool), planes["score"]
 
-    def mask(rgb: np.ndarray) -> np.ndarray:
-        with busy:
-            return bench.send(rgb)[0]["skin"].astype(bool)
 
-    return mask
+def _in_hardware(
+    bench: "Bench", busy: threading.Lock, rgb: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The circuit's mask, and software's score."""
+    with busy:
+        mask = compare_frame(bench, rgb).hardware
+    return mask, _in_software(bench.pipeline, rgb)[1]
 
 
 def _named_apart(pipelines: list[Pipeline]) -> list[Pipeline]:

@@ -101,10 +101,18 @@ def test_hardware_gives_the_same_figures(cli, two):
     assert ran.json["models"] == [software["models"][0] | {"mismatches": 0}]
 
 
+def test_hardware_takes_each_photo_by_itself(cli, photo, rgb):
+    for name, gains in ("a", (1, 1, 1)), ("b", (1, 0.7, 0.4)):
+        photo(f"{name}.png", np.uint8(rgb * gains))
+        photo(f"{name}_mask.png", np.uint8(rgb[..., 0] > 128) * 255)
+    arguments = "eval", ".", "--model", "box", "--stage", "gray-world", "--json"
+    software, hardware = (cli(*arguments, *more).json for more in ([], ["--hardware"]))
+    assert hardware["models"] == [software["models"][0] | {"mismatches": 0}]
+
+
 def test_hardware_is_what_is_scored_and_a_mismatch_gives_status_1(cli, photo, wrong_software):
     photo("a.png", np.uint8([[(1, 2, 3), (0, 0, 255)]])), photo("a_mask.png", np.uint8([[255, 0]]))
     wrong_software((1, 2, 3))
-    assert cli("eval", ".", "--model", "box", "--json").json["recall"] == 1
     ran = cli("eval", ".", "--model", "box", "--hardware", "--sim", "amaranth", "--json")
     assert (ran.status, ran.json["mismatches"], ran.json["recall"]) == (1, 1, 0)
     assert "Hardware and software differ" in Path("out/report.html").read_text("utf-8")
