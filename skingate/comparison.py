@@ -83,11 +83,8 @@ def _compare(bench: "Bench", frames: list[np.ndarray]) -> Comparison:
     """The last frame's outputs, and the mismatches and cycles of them all."""
     mismatches, cycles = bench.result.mismatches, bench.result.cycles
     hardware = bench.send(*frames)[-1]
-    pipeline, output = bench.pipeline, bench.options.output
-    planes = None if pipeline.is_per_pixel else bench.golden[-1]
-    every = planes or pipeline.predict(frames[-1], output)
-    software = {name: every[name] for name in pipeline.fields(output)}
-    result = bench.result
+    pipeline, golden, result = bench.pipeline, bench.golden[-1], bench.result
+    software = {name: golden[name] for name in pipeline.fields(bench.options.output)}
     return Comparison(
         _as_array({name: hardware[name] for name in software}),
         _as_array(software),
@@ -95,7 +92,7 @@ def _compare(bench: "Bench", frames: list[np.ndarray]) -> Comparison:
         result.mismatches - mismatches,
         result.cycles - cycles,
         None if result.first_mismatch is None else str(result.first_mismatch),
-        planes,
+        None if pipeline.is_per_pixel else golden,
     )
 
 

@@ -30,15 +30,33 @@ class FastRun(Run):
         return super().step(rgb)
 
     def _score(self, planes: Pixels) -> np.ndarray:
-        engine = self.pipeline.engine
         if not self._converts:
             return super()._score(planes)
-        plane = engine.plane if isinstance(engine, Ellipse) and engine.luma is None else None
-        if plane is None or self.pipeline.stages:
-            planes.update(zip(_YCRCB, cv2.split(_ycrcb(self._rgb)), strict=True))
-        if plane is not None:
-            return _from_plane(plane, self._rgb)
-        return _from_table(engine, planes) if isinstance(engine, Table) else super()._score(planes)
+        pipeline, rgb = self.pipeline, self._rgb
+        by_colour = pipeline.per_pixel.is_per_pixel
+        if not by_colour or any(name in part.reads for part in pipeline.parts for name in _YCRCB):
+            planes.update(_planes(rgb))
+        if not by_colour:
+            return super()._score(planes)
+        score = np.empty(planes.shape, np.uint8)
+        for rows in _strips(rgb):
+            strip = {name: plane[rows] for name, plane in planes.items()}
+            self._score_strip(rgb[rows], Pixels(strip, planes.standard), score[rows])
+        return score
+
+    def _score_strip(self, rgb: np.ndarray, pixels: Pixels, score: np.ndarray) -> None:
+        engine = self.pipeline.engine
+        if isinstance(engine, Ellipse) and engine.luma is None:
+            # Cr and Cb lie side by side, so that read as one word they are the address [cb, cr].
+            address = _ycrcb(rgb)[..., 1:].view("<u2")[..., 0]
+            engine.plane.take(address, out=score, mode="wrap")  # the mode that checks least
+            return
+        if "y" not in pixels:
+            pixels.update(_planes(rgb))
+        if isinstance(engine, Table):
+            engine.scores.take(_address(engine, pixels), out=score, mode="wrap")
+        else:
+            score[:] = super()._score(pixels)
 
 
 def _ycrcb(rgb: np.ndarray) -> np.ndarray:
@@ -47,28 +65,22 @@ def _ycrcb(rgb: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)
 
 
-def _from_plane(plane: np.ndarray, rgb: np.ndarray) -> np.ndarray:
-    score = np.empty(rgb.shape[:2], np.uint8)
-    for rows in _strips(score):
-        # Cr and Cb lie side by side, so that read as one word they are the address [cb, cr].
-        address = _ycrcb(rgb[rows])[..., 1:].view("<u2")[..., 0]
-        plane.take(address, out=score[rows], mode="wrap")  # the mode that checks least
-    return score
+def _planes(rgb: np.ndarray) -> Planes:
+    planes = np.empty((3, *rgb.shape[:2]), np.uint8)
+    for rows in _strips(rgb):
+        cv2.split(_ycrcb(rgb[rows]), list(planes[:, rows]))
+    return dict(zip(_YCRCB, planes, strict=True))
 
 
-def _from_table(table: Table, planes: Pixels) -> np.ndarray:
-    offsets, stride = {}, 1
+def _address(table: Table, pixels: Pixels) -> np.ndarray:
+    address: Any = 0
+    stride = 1
     for axis in reversed(table.axes):
-        offsets[axis.channel] = axis.bin_of(np.arange(256)) * stride
+        address += cv2.LUT(pixels[axis.channel], axis.bin_of(np.arange(256)) * stride)
         stride *= axis.bins
-    score = np.empty(planes.shape, np.uint8)
-    for rows in _strips(score):
-        terms = (cv2.LUT(planes[name][rows], each) for name, each in offsets.items())
-        address: Any = sum(terms)
-        table.scores.take(address, out=score[rows], mode="wrap")
-    return score
+    return address
 
 
-def _strips(plane: np.ndarray) -> list[slice]:
-    rows = max(1, _STRIP // plane.shape[1])
-    return [slice(top, top + rows) for top in range(0, len(plane), rows)]
+def _strips(rgb: np.ndarray) -> list[slice]:
+    rows = max(1, _STRIP // rgb.shape[1])
+    return [slice(top, top + rows) for top in range(0, len(rgb), rows)]

@@ -30,6 +30,13 @@ def test_every_shipped_model(rgb, name, options):
         assert np.array_equal(skingate.detect(frame, model, order="rgb"), model.mask(frame))
 
 
+@pytest.mark.parametrize("name", ["clean", "context-small"])
+def test_a_frame_of_several_strips(rgb, name):
+    model = skingate.load_model(name)
+    frame = np.resize(rgb, (701, 803, 3))
+    assert np.array_equal(skingate.score(frame, model, order="rgb"), model.score(frame))
+
+
 @pytest.mark.parametrize("channels", [("r", "g", "b"), ("h", "s"), ("cr", "v", "y")])
 def test_tables_on_any_axes(channels):
     random = np.random.default_rng(0)
