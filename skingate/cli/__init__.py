@@ -7,6 +7,7 @@ Commands import numpy and Amaranth inside `run`, so that --help answers at once.
 import argparse
 import io
 import json
+import os
 import signal
 import sys
 import warnings
@@ -24,6 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         argv = sys.argv[1:]
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` tidies up as Ctrl-C does
+        # Our products are small, and BLAS's idle threads spin on the cores that a batch needs.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Pillow warns of odd metadata and of sizes that `pictures` judges for itself.
     warnings.filterwarnings("ignore", module=r"PIL\.")
     if isinstance(sys.stdout, io.TextIOWrapper):
