@@ -26,7 +26,8 @@ def simulator(args: argparse.Namespace) -> str:
     chosen = args.sim or default_simulator()
     if not args.sim and chosen != "compiled":
         complain(
-            "no C++ compiler was found, so this uses Amaranth's far slower simulator. "
+            "no C++ compiler was found, so this uses Amaranth's far slower simulator: allow a "
+            "minute for a 512x512 photo, and longer with stages or a network. "
             "For the fast path, install g++ or clang++, or set CXX."
         )
     return chosen
