@@ -95,8 +95,9 @@ class Design:
 
     @cached_property
     def rtlil(self) -> str:
+        """For `to_verilog`, which alone knows the black boxes of `ram_blank`."""
         ports = [self.clock, *self.inputs.values(), *self.outputs.values()]
-        target = Target(self.family) if self.family else None
+        target = Target(self.family)
         return rtlil.convert(self.module, self.name, target, ports=ports, emit_src=False)
 
     def verilog(self) -> str:

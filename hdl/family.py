@@ -12,12 +12,12 @@ FAMILIES = ("ecp5", "ice40")
 
 @dataclass(frozen=True)
 class Target:
-    """Stands in for an Amaranth platform where there is a family but no board."""
+    """Stands in for an Amaranth platform on the way to Verilog, where there is no board."""
 
-    family: str
+    family: str | None
 
     def __post_init__(self) -> None:
-        if self.family not in FAMILIES:
+        if self.family not in (None, *FAMILIES):
             raise InputError(f"unknown family {self.family!r}: choose from {', '.join(FAMILIES)}")
 
 

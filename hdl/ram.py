@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from amaranth import Const, Module, Shape, ShapeCastable, Signal
+from amaranth import Const, Module, Shape, ShapeCastable, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from .blocks import block_count
 from .family import Target, family_of
+from .ram_blank import blank_words
 from .ram_ecp5 import ecp5_ram
 from .ram_ice40 import ice40_ram
+from .verilog.module import LONGEST_CLEARING
 
 
 class Ram(wiring.Component):
@@ -21,6 +23,7 @@ class Ram(wiring.Component):
     first and second of those registers, and are high unless driven. A read gives no defined value
     in the clock in which its word is written, in a clock of reset, or beyond `depth`, where
     nothing may be written. A reset keeps the words. The read port is clocked by `r_domain`.
+    Without `init` they start as zeros in simulation, but synthesis may not be told so.
 
     On an ECP5 platform, all but the smallest are DP16KD blocks. Where that takes several rows of
     blocks, `r_data` comes through a multiplexer, so give it a register before much more logic.
@@ -47,7 +50,8 @@ class Ram(wiring.Component):
     @staticmethod
     def blocks(shape: Any, depth: int, family: str, writable: bool = True) -> int:
         """How many block RAMs it takes in `family`: none if it is small enough to be logic."""
-        return block_count(Shape.cast(shape).width, depth, Target(family).family, writable)
+        Target(family)  # refuses an unknown one
+        return block_count(Shape.cast(shape).width, depth, family, writable)
 
     def elaborate(self, platform: Any) -> Module:
         family = family_of(platform)
@@ -57,7 +61,14 @@ class Ram(wiring.Component):
                 return ecp5_ram(self, words)
             if any(words) and self.r_domain == "sync":
                 return ice40_ram(self, words)
-        return self._generic()
+        m = Module()
+        is_blank = self.writable and not self.init and self.depth > LONGEST_CLEARING
+        read = blank_words(m, self) if is_blank and isinstance(platform, Target) else self._read(m)
+        word = Signal(self.shape, reset_less=True)
+        m.d.comb += self.r_data.eq(word)
+        with m.If(self.r_out_en):
+            m.d[self.r_domain] += word.eq(read)
+        return m
 
     def _words(self) -> list[int]:
         if isinstance(self.shape, ShapeCastable):
@@ -65,8 +76,7 @@ class Ram(wiring.Component):
             return [Const.cast(self.shape.const(word)).value for word in fields]
         return [int(word) for word in self.init]
 
-    def _generic(self) -> Module:
-        m = Module()
+    def _read(self, m: Module) -> Value:
         # Without no_rw_check, synthesis adds logic to define the undefined read.
         m.submodules.words = words = Memory(
             shape=self.shape, depth=self.depth, init=self.init, attrs={"no_rw_check": 1}
@@ -76,8 +86,5 @@ class Ram(wiring.Component):
             m.d.comb += [write.en.eq(self.w_en), write.addr.eq(self.w_addr)]
             m.d.comb += write.data.eq(self.w_data)
         read = words.read_port(domain=self.r_domain)
-        word = Signal(self.shape, reset_less=True)
-        m.d.comb += [read.en.eq(self.r_en), read.addr.eq(self.r_addr), self.r_data.eq(word)]
-        with m.If(self.r_out_en):
-            m.d[self.r_domain] += word.eq(read.data)
-        return m
+        m.d.comb += [read.en.eq(self.r_en), read.addr.eq(self.r_addr)]
+        return read.data

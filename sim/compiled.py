@@ -12,12 +12,13 @@ import numpy as np
 from ..hdl import Design
 from ..support.cache import cached
 from ..support.tools import run_tool, tool_identity
+from .contents import write_for_yosys
 from .models import with_models
 from .simulator import Columns, Simulator, port_type
 
 _DRIVER = Path(__file__).with_name("driver.cpp")
 _FLAGS = ["-std=c++17", "-shared", "-fPIC", "-fno-semantic-interposition", "-DNDEBUG", "-w"]
-# CXXRTL's memories start as zeros anyway, and Yosys takes minutes to unroll these loops.
+# CXXRTL's memories start as zeros anyway, and Yosys is slow to unroll these loops.
 _CLEARING = re.compile(r"initial begin : clear_.*?\bend\n", re.DOTALL)
 _SCRIPT = """
 rename -top top
@@ -104,7 +105,7 @@ def compile_model(
 
     def make(folder: Path) -> None:
         (folder / "cxxrtl/capi").mkdir(parents=True)
-        (folder / "design.v").write_text(verilog)
+        write_for_yosys(folder / "design.v", verilog)
         (folder / "driver.cpp").write_text(driver)
         (folder / "model.ys").write_text(script)
         run_tool("yosys", ["-q", "model.ys"], folder, label="translating the circuit")

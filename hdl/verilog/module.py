@@ -14,6 +14,7 @@ from .nets import Net, Nets, literal, selection
 from .operators import NARROWABLE, Bits, Cell, expression, natural_width
 
 _BOOKKEEPING = re.compile(r"src|hdlname|init|unused_bits|enum_.*|amaranth\..*|module_not_derived")
+LONGEST_CLEARING = 256  # words; Yosys unrolls a loop in time quadratic in its length
 
 
 class ModuleWriter:
@@ -113,7 +114,7 @@ class ModuleWriter:
             if register := self._registers.get(net):
                 declared.append(self._register(net, register))
                 ports = register.ports
-                guard = f"if ({value(ports['EN'])}) " if "EN" in ports else ""
+                guard = f"if ({value(ports['EN'])}) " if ports.get("EN", ["1"]) != ["1"] else ""
                 clocked[value(ports["CLK"])].append(f"{guard}{net.name} <= {value(ports['D'])};")
             elif not net.inline and net.name not in self._ports:
                 declared.append(_declaration("wire", net.width, net.name) + ";")
@@ -161,11 +162,15 @@ def _memory_ports(cell: Cell, side: str, *pins: str) -> Iterator[list[Bits]]:
 
 
 def _memory(name: str, cell: Cell) -> list[str]:
-    width, depth, digits = cell.number("WIDTH"), cell.number("SIZE"), cell.parameters["INIT"]
+    width, depth = cell.number("WIDTH"), cell.number("SIZE")
+    digits = cell.parameters.get("INIT")
     lines = [f"{_attributes(cell.attributes)}{_declaration('reg', width, name)} [0:{depth - 1}];"]
-    if "1" not in digits:
-        loop = f"for (at = 0; at < {depth}; at = at + 1) {name}[at] = {width}'d0;"
-        return [*lines, f"initial begin : clear_{name}", "  integer at;", f"  {loop}", "end"]
+    loop = f"for (at = 0; at < {depth}; at = at + 1) {name}[at] = {width}'d0;"
+    clearing = [f"initial begin : clear_{name}", "  integer at;", f"  {loop}", "end"]
+    if digits is None:  # no result depends on it, but simulators would spread its unknowns
+        return [*lines, "`ifndef SYNTHESIS", *clearing, "`endif"]
+    if "1" not in digits and depth <= LONGEST_CLEARING:
+        return [*lines, *clearing]
     words = [literal(digits[at : at + width]) for at in range(0, len(digits), width)][::-1]
     entries = [f"{name}[{at}] = {word};" for at, word in enumerate(words)]
     across = max(1, 78 // (max(map(len, entries)) + 1))

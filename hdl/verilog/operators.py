@@ -28,7 +28,8 @@ class Cell:
 
     @classmethod
     def of(cls, cell: dict[str, Any]) -> "Cell":
-        return cls(cell["type"], cell["connections"], cell["parameters"], cell["attributes"])
+        kind = cell["type"].removeprefix("\\")  # an Instance of one of Yosys's own cells has it
+        return cls(kind, cell["connections"], cell["parameters"], cell["attributes"])
 
     def number(self, parameter: str) -> int:
         return int(self.parameters.get(parameter, "0"), 2)
