@@ -49,9 +49,9 @@ def check_frame(pipeline: Pipeline, options: Options, width: int, height: int) -
 
 
 def _sized(pipeline: Pipeline, options: Options) -> Options:
-    if not (pipeline.is_per_pixel or options.size or options.max_size):
-        return replace(options, max_size=DEFAULT_MAX_SIZE)
-    return options
+    if pipeline.is_per_pixel or options.size or options.max_size or options.interface == "video":
+        return options
+    return replace(options, max_size=DEFAULT_MAX_SIZE)
 
 
 @dataclass
@@ -166,7 +166,7 @@ class Bench:
         return bursts(self._random, clocks) if self.stalls else np.ones(clocks, np.uint8)
 
     def _tail(self, width: int) -> int:
-        rest = 0 if self._staged is None else self._staged.pace.long_rest
+        rest = 0 if self._staged is None else self._staged.pace.long_rest_at(width)
         return self.design.latency + 2 + rest + self._line_rest(width)
 
     def _line_rest(self, width: int) -> int:

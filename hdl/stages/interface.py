@@ -34,12 +34,14 @@ class Staged(wiring.Component):
     def __init__(self, pipeline: Pipeline, options: Options, makers: Circuits) -> None:
         _check(pipeline, options)
         self.chain = Chain(pipeline, options, makers)
-        self.pace, self.lanes = Pace.of(self.chain.circuits), options.lanes
+        self.pace, self.lanes = Pace.of(self.chain.circuits, options), options.lanes
         self.is_bare = options.interface == "bare"
         self._sequencer = Sequencer(INPUTS[pipeline.input], options, self.pace)
         self._body = self.chain if self.is_bare else Edge(self.chain)
         self.latency, self.lines = self._body.latency + self.is_bare, self.pace.lines
-        self.idle_after_line = self.idle_after_line_at((options.size or options.max_size or (0,))[0])
+        self.idle_after_line = self.idle_after_line_at(
+            (options.size or options.max_size or (0,))[0]
+        )
         if options.tunable:
             cores = (each.core for each in self.chain.circuits if isinstance(each, PerPixel))
             self.bus = next(core.bus for core in cores if hasattr(core, "bus"))
@@ -68,6 +70,11 @@ class Staged(wiring.Component):
     def idle_after_frame(self, width: int) -> int:
         beats = self.beats(width)
         return sum(self.pace.rests_after_frame(beats)) + self.lines * beats
+
+    @property
+    def idle_per_beat(self) -> int:
+        """By how much each beat of a line lengthens `idle_after_frame`, except in a network."""
+        return self.idle_after_frame(self.lanes) - self.idle_after_frame(0)
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o

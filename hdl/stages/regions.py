@@ -19,10 +19,11 @@ from .ticks import Place, delayed
 class RegionsCircuit(FinderCircuit):
     """A record on `r` for each region, as the line below it passes. One pixel a clock.
 
-    An empty record with `last` closes each frame, within its `idle_after_frame`.
+    An empty record with `last` closes each frame, within the idle clocks after it.
     """
 
     idle_after_line = Scanner.latency + Sums.mark_latency + 1
+    scans_blank_line = True
 
     def __init__(self, stage: Regions, place: Place) -> None:
         if place.lanes > 1:
@@ -35,7 +36,7 @@ class RegionsCircuit(FinderCircuit):
         self._record = {name: Node.source(name, found[name]) for name in fields_of(self.r)}
         self._passes = any_of(self._record["last"], self._fits(stage))
         closing = 1 + Scanner.latency + Sums.latency + 2 + self._passes.time
-        self.idle_after_frame = self.idle_after_line + place.size[0] + closing + HANDOVER
+        self.idle_after_frame = self.idle_after_line + closing + HANDOVER
 
     def elaborate(self, platform: Any) -> Module:
         m, i = Module(), self.i

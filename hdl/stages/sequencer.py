@@ -22,22 +22,31 @@ class Pace:
     """The lines and idle clocks that a chain needs.
 
     `long_rests` counts lines after a frame's last: the frame ends at some stage with each of these.
+    If it `grows`, a long rest has a clock more for each beat of a line.
     """
 
     lines: int
     idle_after_line: int
     long_rest: int
+    grows: bool
     long_rests: frozenset[int]
     line_time: LineTime | None
 
     @classmethod
-    def of(cls, circuits: Sequence[StageCircuit]) -> "Pace":
+    def of(cls, circuits: Sequence[StageCircuit], options: Options) -> "Pace":
         behind = accumulate(each.lines for each in circuits)
         waits = {n for n, each in zip(behind, circuits, strict=True) if each.idle_after_frame}
         idle = max(each.idle_after_line for each in circuits)
-        longest = max(idle, SHORTEST_LINE, *(each.idle_after_frame for each in circuits))
+        known_beats = circuits[0].place.line_beats if options.size else 0
+        rests = (each.idle_after_frame + each.scans_blank_line * known_beats for each in circuits)
+        longest = max(idle, SHORTEST_LINE, *rests)
+        grows = not options.size and any(each.scans_blank_line for each in circuits)
         line_time = next((each.line_time for each in circuits if each.line_time), None)
-        return cls(sum(each.lines for each in circuits), idle, longest, frozenset(waits), line_time)
+        lines = sum(each.lines for each in circuits)
+        return cls(lines, idle, longest, grows, frozenset(waits), line_time)
+
+    def long_rest_at(self, beats: int) -> int:
+        return self.long_rest + self.grows * beats
 
     @property
     def short_rest(self) -> int:
@@ -54,7 +63,8 @@ class Pace:
     def rests_after_frame(self, beats: int, gaps: int = 0) -> list[int]:
         """After a frame's last line, which had so many clocks of `gaps`, and after each phantom."""
         lines, owed = range(self.lines + 1), self.line_clocks(beats) - beats
-        rests = (self.long_rest if n in self.long_rests else self.short_rest for n in lines)
+        long_rest = self.long_rest_at(beats)
+        rests = (long_rest if n in self.long_rests else self.short_rest for n in lines)
         return [max(rest, owed - gaps * (not n)) for n, rest in enumerate(rests)]
 
 
@@ -94,7 +104,8 @@ class Sequencer(wiring.Component):
         next_span, span, narrow, spare, same_width, last_line = self._size(m)
         beats_left = Signal(signed(len(self.width) + 1), reset_less=True)
         lines_left = Signal(signed(len(self.height) + 1), reset_less=True)
-        rest_left = Signal(signed(pace.long_rest.bit_length() + 1), init=-1)
+        longest_rest = pace.long_rest_at((1 << len(self.width)) - 1)
+        rest_left = Signal(signed(longest_rest.bit_length() + 1), init=-1)
         at_line_end, on_last_line, rested = beats_left[-1], lines_left[-1], rest_left[-1]
 
         foreign = i.p.first & ~fresh
@@ -121,8 +132,9 @@ class Sequencer(wiring.Component):
         owed, long_rest = self._flush(m, line_ended, frame_ended)
         long_rest |= ends_frame & (0 in pace.long_rests)
         rests = narrow | ends_frame | ~in_frame | long_rest | bool(pace.idle_after_line)
+        long_count = span + pace.long_rest if pace.grows else pace.long_rest - 2
         with m.If(active):
-            m.d.sync += rest_left.eq(Mux(long_rest, pace.long_rest - 2, pace.short_rest - 2))
+            m.d.sync += rest_left.eq(Mux(long_rest, long_count, pace.short_rest - 2))
         with m.Else():
             m.d.sync += rest_left.eq(rest_left - 1 | rested << len(rest_left) - 1)
 

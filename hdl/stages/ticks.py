@@ -68,8 +68,9 @@ class StageCircuit(wiring.Component):
 
     Every tick in gives one tick out, `latency` clocks later. A window's ticks carry the pixels of
     `lines` lines before, and `lookahead` of its clocks are the next ticks of the same line, if any.
-    The circuit may ask for idle clocks after each line and after each frame. With a `line_time`,
-    a frame must also have left it before the next begins.
+    The circuit may ask for idle clocks after each line and after each frame; one that
+    `scans_blank_line` has a clock more for each beat of the frame's width. With a `line_time`, a
+    frame must also have left it before the next begins.
     """
 
     latency: int
@@ -77,6 +78,7 @@ class StageCircuit(wiring.Component):
     lookahead = 0
     idle_after_line = 0
     idle_after_frame = 0
+    scans_blank_line = False
     line_time: LineTime | None = None
 
     def __init__(self, place: Place, **more_ports: Any) -> None:

@@ -138,7 +138,7 @@ def test_a_slow_sink_is_told_what_it_lost(dots):
 
 
 def test_a_sink_that_sleeps_through_frames_is_told_how_many(dots):
-    traffic, seen = stalled_run([dots, *[dots[:1, :3]] * 150], asleep=12_000)
+    traffic, seen = stalled_run([dots, *[dots[:1, :3]] * 150], asleep=8000)
     assert checked(traffic, seen).first_mismatch is None
     assert 0 < seen["r_missed"][closing(seen)].sum() == 151 - len(closing(seen))
 
@@ -177,8 +177,8 @@ def test_the_bench_fails_a_circuit_with_other_records(dots):
 
 
 @pytest.mark.slow
-def test_vga_keeps_its_rate_on_a_full_hd_circuit(hard_masks):
-    options = Options("stream", max_size=(1920, 1080))
+def test_vga_keeps_its_rate_on_a_far_wider_circuit(hard_masks):
+    options = Options("stream", max_size=(8192, 1080))
     with Bench(pipeline("regions"), options, "compiled") as bench:
         bench.send(*pictures(hard_masks(640, 480)[14::2]))
         assert bench.result.pixels / bench.result.cycles >= 0.98
