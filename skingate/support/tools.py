@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
@@ -52,9 +53,11 @@ def tool_identity(name: str) -> str:
     """Text that changes when the tool does, for cache keys. It does not run the tool."""
     path = Path(require_tool(name)).resolve()
     if path.name.startswith("yowasp-"):
-        from importlib.metadata import distributions
+        from importlib.metadata import Distribution
 
-        builds = (each for each in distributions() if each.name.startswith("yowasp"))
+        # `distributions()` would parse every installed package's metadata.
+        found = (each for folder in sys.path for each in Path(folder).glob("yowasp*-info"))
+        builds = map(Distribution.at, found)
         return " ".join(sorted(f"{each.name}={each.version}" for each in builds))
     status = path.stat()
     return f"{path} {status.st_size} {status.st_mtime_ns}"
