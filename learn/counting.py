@@ -6,11 +6,10 @@ from ..support.errors import InputError
 from ..support.parallel import parallel_map
 from ..support.progress import progress
 from .balance import balanced
-from .counts import ColourCounts
+from .counts import COLOURS, ColourCounts, colours_of, keys_of
 from .datasets import Dataset, Example
 from .lightness import GROUPS, group_of
 
-_COLOURS = 1 << 24
 _SAMPLES = 6_000_000  # colours, each in a light of its own
 _PIECE = 500_000
 
@@ -27,12 +26,12 @@ def count_colours(dataset: Dataset, balance: bool) -> ColourCounts:
 
 def tally(dataset: Dataset, by_lightness: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The colours that occur, their counts as skin in each group, and their counts as other."""
-    skin = np.zeros((len(GROUPS), _COLOURS), np.uint32)
-    other = np.zeros(_COLOURS, np.uint64)
+    skin = np.zeros((len(GROUPS), COLOURS), np.uint32)
+    other = np.zeros(COLOURS, np.uint64)
 
     def split(example: Example) -> tuple[int, np.ndarray, np.ndarray]:
         labelled = example.load()
-        keys, is_skin = _keys(labelled.rgb), labelled.skin
+        keys, is_skin = keys_of(labelled.rgb), labelled.skin
         if labelled.counted is not None:
             keys, is_skin = keys[labelled.counted], is_skin[labelled.counted]
         group = group_of(labelled) if by_lightness and dataset.is_pictures else None
@@ -47,40 +46,28 @@ def tally(dataset: Dataset, by_lightness: bool) -> tuple[np.ndarray, np.ndarray,
         if not counts.any():
             raise InputError(f"no pixel is labelled as {name}, so there is nothing to learn")
     seen = np.flatnonzero(skin.any(axis=0) | (other > 0))
-    return _colours(seen), skin[:, seen], other[seen].astype(np.float32)
+    return colours_of(seen), skin[:, seen], other[seen].astype(np.float32)
 
 
 def in_varied_light(
     counts: ColourCounts, dimmed: float, random: np.random.Generator
 ) -> ColourCounts:
     """Copies of the counts at other exposures and white balances, which together weigh the same."""
-    skin, other = np.zeros((2, _COLOURS), np.float32)
+    skin, other = np.zeros((2, COLOURS), np.float32)
     copies = _SAMPLES // _PIECE
     for _ in range(copies):
         piece = counts.thinned(_PIECE, random)
         repeats = max(1, _PIECE // len(piece.colours))  # few colours can each have many lights
         colours = piece.colours.repeat(repeats, axis=0)
         gains = _gains(len(colours), dimmed, random)
-        keys = _keys((colours * gains + 0.5).clip(0, 255).astype(np.uint8))
+        keys = keys_of((colours * gains + 0.5).clip(0, 255).astype(np.uint8))
         for total, weights in ((skin, piece.skin), (other, piece.other)):
             np.add.at(total, keys, weights.repeat(repeats).astype(np.float32) / (copies * repeats))
     seen = np.flatnonzero(skin + other)
-    return ColourCounts(_colours(seen), skin[seen], other[seen])
+    return ColourCounts(colours_of(seen), skin[seen], other[seen])
 
 
 def _gains(count: int, dimmed: float, random: np.random.Generator) -> np.ndarray:
     exposure = np.where(random.random(count) < dimmed, random.uniform(DIMMEST, 1, count), 1)
     exposure *= random.lognormal(0, EXPOSURE_SPREAD, count)
     return exposure[:, None] * random.lognormal(0, WHITE_BALANCE_SPREAD, (count, 3)) ** (1, 0, 1)
-
-
-def _keys(rgb: np.ndarray) -> np.ndarray:
-    keys = rgb[..., 0].astype(np.int32)
-    for channel in (1, 2):
-        keys <<= 8
-        keys |= rgb[..., channel]
-    return keys
-
-
-def _colours(keys: np.ndarray) -> np.ndarray:
-    return np.stack([(keys >> shift).astype(np.uint8) for shift in (16, 8, 0)], axis=-1)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+COLOURS = 1 << 24
+
 
 @dataclass(frozen=True, eq=False)
 class ColourCounts:
@@ -44,3 +46,16 @@ def _thin(weights: np.ndarray, size: int, random: np.random.Generator) -> np.nda
     priority = weights / (1 - random.random(len(weights), np.float32))
     floor = np.partition(priority, -size)[-size]
     return np.where(priority > floor, np.maximum(weights, floor), 0)
+
+
+def keys_of(rgb: np.ndarray) -> np.ndarray:
+    """Each colour as one number, 0xRRGGBB."""
+    keys = rgb[..., 0].astype(np.int32)
+    for channel in (1, 2):
+        keys <<= 8
+        keys |= rgb[..., channel]
+    return keys
+
+
+def colours_of(keys: np.ndarray) -> np.ndarray:
+    return np.stack([(keys >> shift).astype(np.uint8) for shift in (16, 8, 0)], axis=-1)

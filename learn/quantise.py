@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..golden import Axis, Table, all_colours
+from ..golden import Axis, Table
 from ..golden.pixels import Pixels
 from ..golden.table import MAX_ADDRESS_BITS, address, check_shape
 from ..support.errors import InputError
-from .counts import ColourCounts
+from .counts import COLOURS, ColourCounts, colours_of
 from .method import ColourFunction
 
 INDEXES = {
@@ -134,13 +134,12 @@ def _cell_means(
 
 def _probes(axes: tuple[Axis, ...]) -> tuple[np.ndarray, np.ndarray]:
     """A few colours from each cell that any colour reaches, with their cells."""
-    every = all_colours().reshape(-1, 3)
     found = np.full((_PROBES, 1 << sum(axis.bits for axis in axes)), -1, np.int32)
-    for piece in range(len(every) // _PIECE):
+    for piece in range(COLOURS // _PIECE):
         # An odd multiplier visits each colour once, in an order that favours no corner of a cell.
-        order = np.arange(piece * _PIECE, (piece + 1) * _PIECE) * 10_368_889 % len(every)
-        found[piece % _PROBES, address(axes, _pixels(every[order]))] = order
-    return np.nonzero(found >= 0)[1], every[found[found >= 0]]
+        order = np.arange(piece * _PIECE, (piece + 1) * _PIECE) * 10_368_889 % COLOURS
+        found[piece % _PROBES, address(axes, _pixels(colours_of(order)))] = order
+    return np.nonzero(found >= 0)[1], colours_of(found[found >= 0])
 
 
 def _search_axes(

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from .detector import Model, load_model, require_classifier
-from .golden import Pipeline, Table, all_colours
-from .learn.counts import ColourCounts
+from .golden import Pipeline, Table
+from .learn.counts import COLOURS, ColourCounts, colours_of
 from .learn.datasets import Dataset, open_dataset
 from .learn.method import ColourFunction, Method, Settings
 from .learn.methods import METHODS
@@ -82,8 +82,8 @@ def tabulate(
 ) -> Pipeline:
     """The table whose mask is nearest to function(rgb) >= threshold, with no data."""
     layout = Layout(index, bins, score_bits, memory)
-    picked = np.random.default_rng(0).choice(1 << 24, _TABULATED_COLOURS, replace=False)
-    colours = all_colours().reshape(-1, 3)[picked]
+    picked = np.random.default_rng(0).choice(COLOURS, _TABULATED_COLOURS, replace=False)
+    colours = colours_of(picked)
     skin = (evaluate(function, colours) >= threshold).astype(np.float32)
     if skin.min() == skin.max():
         raise InputError(f"the function is on one side of {threshold} for every colour tried")
