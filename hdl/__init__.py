@@ -2,7 +2,7 @@
 
 from .core import Core
 from .design import Design
-from .edge import Edge
+from .interfaces.edge import Edge
 from .options import INTERFACES, Options
 from .ram import Ram
 from .top import top_level, with_plain_streams

@@ -12,12 +12,12 @@ from ..golden import Pipeline
 from ..golden.pixels import INPUTS
 from ..golden.tuning import Tuning
 from ..support.errors import InputError
-from .chroma_pairs import ChromaPairs
-from .colour import Colour
 from .datapath import Node, Schedule, Sum
 from .engines import Classifier
-from .registers import Registers
+from .engines.colour import Colour
+from .interfaces.chroma_pairs import ChromaPairs
 from .streams import beat, free_running
+from .tuning.registers import Registers
 
 
 class Core(wiring.Component):

@@ -95,7 +95,7 @@ class Design:
 
     @cached_property
     def rtlil(self) -> str:
-        """For `to_verilog`, which alone knows the black boxes of `ram_blank`."""
+        """For `to_verilog`, which alone knows the black boxes of `ram.blank`."""
         ports = [self.clock, *self.inputs.values(), *self.outputs.values()]
         target = Target(self.family)
         return rtlil.convert(self.module, self.name, target, ports=ports, emit_src=False)

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from amaranth.lib import data, stream
 
+Fields = Mapping[str, int]  # one pixel's fields and their bits
 
-def beat(fields: Mapping[str, int], lanes: int = 1) -> data.StructLayout:
+
+def beat(fields: Fields, lanes: int = 1) -> data.StructLayout:
     """`first` marks a frame's first pixel and `last` each line's last; `fields` follow."""
     widths = {name: bits * lanes for name, bits in fields.items()}
     return data.StructLayout({"first": 1, "last": 1, **widths})

@@ -6,15 +6,15 @@ from amaranth.lib import wiring
 from ..golden import Pipeline
 from ..golden.pixels import INPUTS, check_width
 from ..support.errors import InputError
-from .axi_lite import AxiLite
-from .axis import AxisVideo, PlainStreams
 from .core import Core
 from .design import Design
-from .edge import Edge
-from .framing import Framer, SpareLanes
+from .interfaces.axis import AxisVideo, PlainStreams
+from .interfaces.edge import Edge
+from .interfaces.framing import Framer, SpareLanes
+from .interfaces.video import Video
 from .options import Options
 from .stages import staged
-from .video import Video
+from .tuning.axi_lite import AxiLite
 
 
 def top_level(pipeline: Pipeline, options: Options = Options()) -> Design:  # noqa: B008

@@ -13,6 +13,7 @@ from ..golden.stages import Planes
 from ..golden.tuning import TABLE_ENTRY, Tuning
 from ..hdl import Design, Options, with_plain_streams
 from ..support.errors import InputError
+from ..support.parallel import stop_if_unwanted
 from ..support.progress import progress
 from ..support.tools import find_tool
 from .cocotb_host import Icarus, Verilator
@@ -187,6 +188,7 @@ class Bench:
         )
         with progress(f"simulating ({self.simulator})", board.traffic.pixels, "px") as bar:
             while (remaining := count - board.received) > 0:
+                stop_if_unwanted()
                 wanted = remaining + (count > board.sent) * self.design.latency
                 wanted += self._line_rest(widest)
                 self._run(board, min(self._circuit.batch, wanted + 64 * self.stalls))

@@ -17,7 +17,7 @@ from ..support.cache import cached
 from ..support.errors import ToolError
 from ..support.progress import waiting
 from ..support.tools import require_tool, tool_identity
-from .models import with_models
+from .primitives import with_models
 from .simulator import Columns, Simulator
 
 

@@ -13,7 +13,7 @@ from ..hdl import Design
 from ..support.cache import cached
 from ..support.tools import run_tool, tool_identity
 from .contents import write_for_yosys
-from .models import with_models
+from .primitives import with_models
 from .simulator import Columns, Simulator, port_type
 
 _DRIVER = Path(__file__).with_name("driver.cpp")

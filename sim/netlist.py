@@ -11,7 +11,7 @@ from ..support.cache import cached
 from ..support.errors import ToolError
 from ..support.tools import run_tool, tool_identity
 from .compiled import Compiled
-from .models import with_models
+from .primitives import with_models
 
 _DEFAULT_FAMILY = "ice40"
 

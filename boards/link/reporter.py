@@ -4,8 +4,8 @@ from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from ...hdl.flops import delayed
 from ...hdl.ram import Ram
-from ...hdl.stages.ticks import delayed
 from ...hdl.streams import free_running
 from .. import wire
 from .packets import PAYLOAD

@@ -11,9 +11,10 @@ from amaranth.lib.wiring import In, Out
 from ...golden import Pipeline
 from ...golden.stages import Phase, Stage, Threshold
 from ...hdl import Options
+from ...hdl.flops import delayed
 from ...hdl.stages import CIRCUITS, Staged
 from ...hdl.stages.records import exceeds
-from ...hdl.stages.ticks import Place, StageCircuit, delayed
+from ...hdl.stages.ticks import Place, StageCircuit
 from ...hdl.streams import PIXEL, fields_of
 from .store import Halver, writes
 

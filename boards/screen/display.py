@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.stages.overlay import OUTLINE, TINT
-from ...hdl.stages.ticks import delayed
+from ...hdl.flops import delayed
 from .dvi import VIDEO, Timing
 from .look import GLYPHS, LABEL_SIZE, View
 from .store import COLOUR, Store, words

@@ -8,9 +8,10 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.stages.overlay import OUTLINE, Overlay
+from ...hdl.flops import delayed
 from ...hdl.stages.overlay import OverlayCircuit
 from ...hdl.stages.records import BOX, position
-from ...hdl.stages.ticks import Place, delayed
+from ...hdl.stages.ticks import Place
 from ...hdl.streams import PIXEL, free_running
 from .look import DITHER
 from .store import COLOUR, Halver, writes

@@ -5,7 +5,7 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...hdl.stages.ticks import delayed
+from ...hdl.flops import delayed
 from ...hdl.streams import free_running
 from .. import wire
 from ..link.packets import PAYLOAD

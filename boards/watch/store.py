@@ -7,8 +7,8 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
-from ...hdl.ram_single_port import SinglePortRam
-from ...hdl.stages.ticks import delayed
+from ...hdl.flops import delayed
+from ...hdl.ram.single_port import SinglePortRam
 from .. import wire
 from ..link.packets import PAYLOAD
 from .layout import BANK_BITS, BANKS, WORD_BYTES, WORDS

@@ -7,7 +7,8 @@ from amaranth import Module, Signal, Value
 
 from ...golden import Network
 from ...support.errors import InputError
-from ..stages.ticks import Place, StageCircuit, delayed, when
+from ..flops import delayed, when
+from ..stages.ticks import Place, StageCircuit
 from .blend import Blend
 from .features import Features
 from .guide import GuideDelay

@@ -11,9 +11,9 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ..family import family_of
+from ..flops import delayed
 from ..products import DSPS, Products
 from ..ram import Ram
-from ..stages.ticks import delayed
 from .plan import CLOCKS_PER_TERM
 from .program import DRAIN_CLOCKS, Program
 from .walker import per_layer, shape_for

@@ -11,8 +11,8 @@ from ...golden import Network
 from ...golden.network import CELL, CELL_BITS
 from ..datapath import Node, Schedule, Sum, select
 from ..datapath.node import digits
+from ..flops import delayed, when
 from ..ram import Ram
-from ..stages.ticks import delayed, when
 from .raster import LINE
 
 _ROW_BITS = 2  # two rows are read while a third is written

@@ -7,7 +7,7 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..stages.ticks import delayed
+from ..flops import delayed
 from .plan import Plan
 from .program import DRAIN_CLOCKS
 from .walker import per_layer

@@ -10,13 +10,14 @@ from amaranth.lib.wiring import In, Out
 from ...golden import Axis, Network, Table
 from ...golden.network import Contrast, Feature
 from ...golden.network.features import FARTHEST_CONTRAST, bits_of
-from ..colour import Colour
 from ..datapath import Node, Schedule, Sum, above, at_least, minimum, select
+from ..engines.colour import Colour
+from ..engines.table import axis_bin, table_level
+from ..flops import delayed, when
 from ..ram import Ram
 from ..stages.neighbours import Flow, columns
-from ..stages.ticks import Place, delayed, tick, when
+from ..stages.ticks import Place, tick
 from ..streams import free_running
-from ..table import axis_bin, table_level
 from .raster import LINE
 
 _COLUMN_CLOCKS = 2 + Ram.latency

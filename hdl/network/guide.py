@@ -7,8 +7,8 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..ram_single_port import SinglePortRam
-from ..stages.ticks import delayed
+from ..flops import delayed
+from ..ram.single_port import SinglePortRam
 from .raster import LINE
 
 _PER_WORD = 4  # ticks; one of them reads the word, and another writes it

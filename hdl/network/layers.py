@@ -9,9 +9,10 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.network import CELL
+from ..flops import delayed
 from ..ram import Ram
-from ..ram_single_port import SinglePortRam
-from ..stages.ticks import LineTime, delayed
+from ..ram.single_port import SinglePortRam
+from ..stages.ticks import LineTime
 from .accumulators import Accumulators
 from .destination import Destination
 from .plan import CLOCKS_PER_TERM, Plan

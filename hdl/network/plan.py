@@ -84,11 +84,6 @@ class Plan:
     def terms(self, layer: Layer) -> int:
         return self.terms_per_group(layer) * -(-layer.channels // (2 * self.network.word))
 
-    @property
-    def weight_rows(self) -> int:
-        """The weights' ROM has a row of word^2 weights for each clock of each term."""
-        return CLOCKS_PER_TERM * sum(map(self.terms, self.network.layers))
-
     @cached_property
     def loads(self) -> list[float]:
         """The clocks for each cell of level 0, at each step of one period."""

@@ -10,8 +10,8 @@ from amaranth.utils import ceil_log2, exact_log2
 
 from ...golden import Network
 from ...golden.network import CELL, CELL_BITS, FEATURES
+from ..flops import delayed, when
 from ..ram import Ram
-from ..stages.ticks import delayed, when
 from .raster import LINE
 
 

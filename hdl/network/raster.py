@@ -8,7 +8,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.network import CELL, CELL_BITS
-from ..stages.ticks import delayed, when
+from ..flops import delayed, when
 
 # These change by the line, and the idle clocks after a line let every part finish with them.
 LINE = data.StructLayout(

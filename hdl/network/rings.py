@@ -11,7 +11,7 @@ from amaranth.lib.wiring import In, Out
 from ..datapath import Node, Schedule, Sum, at_least, select
 from ..datapath.node import digits
 from ..datapath.rom import rom
-from ..stages.ticks import delayed
+from ..flops import delayed
 from .plan import Plan
 from .walker import per_layer
 

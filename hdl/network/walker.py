@@ -8,7 +8,7 @@ from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..stages.ticks import delayed
+from ..flops import delayed
 from .program import Program
 
 _SETTLING = 5  # clocks in which a new layer's constants reach every register

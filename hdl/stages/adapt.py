@@ -10,11 +10,12 @@ from amaranth.lib import wiring
 
 from ...golden.stages.adapt import AXES, CELLS, CUT, LEAN, LOG, MOST_LEVEL, Blend
 from ..datapath import Node, Schedule, Sum, any_of, at_least, clamp, lookup, settled
+from ..flops import delayed
 from ..streams import fields_of
 from .adapt_levels import Levels
 from .formulas import each_pixel
 from .ratios import Ratios, require_one_lane
-from .ticks import Place, StageCircuit, delayed
+from .ticks import Place, StageCircuit
 from .window import Pixel
 
 _LOGS = {f"log_{name}": max(LOG).bit_length() for name in "rgb"}

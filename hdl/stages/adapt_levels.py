@@ -11,9 +11,9 @@ from amaranth.lib.wiring import In, Out
 
 from ...golden.stages.adapt import CELLS, CHANGE, MOST_LEVEL
 from ..datapath import Node, Schedule, Sum, any_of, at_least, clamp, select
+from ..flops import delayed
 from ..ram import Ram
 from .histogram import Histogram
-from .ticks import delayed
 
 LEVEL = range(-MOST_LEVEL, MOST_LEVEL + 1)
 

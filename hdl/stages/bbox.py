@@ -7,8 +7,9 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.utils import exact_log2
 
 from ...golden.stages import Stage
+from ..flops import delayed
 from .records import BOX, FinderCircuit, position
-from .ticks import Place, delayed
+from .ticks import Place
 
 
 class BboxCircuit(FinderCircuit):

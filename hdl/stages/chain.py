@@ -18,9 +18,9 @@ from ...support.errors import InputError
 from ..core import Core
 from ..network import NetworkCircuit
 from ..options import Options
-from ..streams import beat, fields_of, free_running
+from ..streams import Fields, beat, fields_of, free_running
 from .neighbours import Flow
-from .ticks import Fields, Place, StageCircuit
+from .ticks import Place, StageCircuit
 
 Circuits = Mapping[type[Stage], Callable[[Any, Place], StageCircuit]]
 

@@ -8,8 +8,8 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from ..flops import delayed
 from ..ram import Ram
-from .ticks import delayed
 
 
 class Histogram(wiring.Component):

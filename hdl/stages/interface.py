@@ -11,13 +11,13 @@ from ...golden import Pipeline
 from ...golden.pixels import INPUTS
 from ...golden.stages import Phase
 from ...support.errors import InputError
-from ..edge import Edge
+from ..flops import delayed
+from ..interfaces.edge import Edge
 from ..options import Options
 from ..streams import beat, fields_of
 from .chain import Chain, Circuits, PerPixel
 from .outlet import Outlet
 from .sequencer import Pace, Sequencer
-from .ticks import delayed
 
 
 class Staged(wiring.Component):

@@ -9,8 +9,9 @@ from typing import Any, Self
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 
+from ..flops import delayed, when
 from ..ram import Ram
-from .ticks import Place, delayed, tags, when
+from .ticks import Place, tags
 
 Pixel = dict[str, Value]
 Beat = list[Pixel]  # by lane

@@ -7,9 +7,9 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..edge import Edge
+from ..flops import delayed
+from ..interfaces.edge import Edge
 from ..streams import fields_of, free_running
-from .ticks import delayed
 
 _DEPTH = 256
 ROOM = 224  # records that may wait; the rest of the FIFO is for those with `last`

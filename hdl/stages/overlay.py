@@ -10,10 +10,11 @@ from amaranth.utils import exact_log2
 
 from ...golden.stages import Stage
 from ...golden.stages.overlay import MOST_BOXES, OUTLINE, TINT
+from ..flops import delayed
 from ..streams import fields_of
 from .bbox import BboxCircuit
 from .records import BOX, HANDOVER, exceeds, position, record_bits
-from .ticks import Place, StageCircuit, delayed
+from .ticks import Place, StageCircuit
 
 
 class OverlayCircuit(StageCircuit):

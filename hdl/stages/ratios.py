@@ -12,7 +12,8 @@ from ...golden.stages import Stage
 from ...support.errors import InputError
 from ..datapath import Node, Schedule, Sum
 from ..divider import Divider
-from .ticks import Place, delayed
+from ..flops import delayed
+from .ticks import Place
 
 Quotients = Callable[[dict[str, Sum]], dict[str, tuple[Sum, Sum]]]
 

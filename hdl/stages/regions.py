@@ -9,11 +9,12 @@ from amaranth.lib import wiring
 from ...golden.stages.regions import SHAPES, Region, Regions
 from ...support.errors import InputError
 from ..datapath import Node, Schedule, Sum, all_of, any_of, at_least, multiply
+from ..flops import delayed
 from ..streams import fields_of
 from .records import HANDOVER, FinderCircuit
 from .regions_scan import Scanner
 from .regions_sums import Sums
-from .ticks import Place, delayed
+from .ticks import Place
 
 
 class RegionsCircuit(FinderCircuit):

@@ -10,11 +10,11 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
+from ..flops import delayed
 from ..ram import Ram
 from ..streams import free_running
 from .records import exceeds, position, record_bits
 from .regions_scan import marks, step
-from .ticks import delayed
 
 _ADDED = ("area", "sum_x", "sum_y")  # of the other fields, a merge takes the greater
 _UNWRITTEN = Ram.latency + 2  # clocks after a suspend in which the stack cannot yet answer

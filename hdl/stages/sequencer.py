@@ -10,9 +10,10 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
+from ..flops import delayed, when
 from ..options import Options
-from ..streams import beat
-from .ticks import Fields, LineTime, StageCircuit, delayed, tick, when
+from ..streams import Fields, beat
+from .ticks import LineTime, StageCircuit, tick
 
 SHORTEST_LINE = 4  # clocks, so that a line buffer's word is written before it is read again
 

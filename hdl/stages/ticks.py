@@ -1,16 +1,12 @@
 """The stream between stages, and what a stage's circuit is told about its place in the chain."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from amaranth import Module, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..streams import free_running
-
-Fields = Mapping[str, int]  # one pixel's fields and their bits
+from ..streams import Fields, free_running
 
 
 def tags(lanes: int) -> dict[str, int]:
@@ -85,19 +81,3 @@ class StageCircuit(wiring.Component):
         self.place = place
         taken, given = (tick(each, place.lanes) for each in (place.given, place.wanted))
         super().__init__({"i": In(free_running(taken)), "o": Out(free_running(given))} | more_ports)
-
-
-def delayed(m: Module, value: Any, clocks: int, name: str, *, reset: bool = False) -> Any:
-    """A value or a view, so many clocks later. Only valid bits need a `reset`."""
-    shape = value.shape() if isinstance(value, data.View) else Value.cast(value).shape()
-    for clock in range(1, clocks + 1):
-        later = Signal(shape, name=f"{name}_d{clock}", reset_less=not reset)
-        m.d.sync += later.eq(value)
-        value = later
-    return value
-
-
-def when(enable: Value, register: Any, value: Any) -> Any:
-    """Load a register that has a reset. An `If` would put that reset in a slow clock enable."""
-    old = Value.cast(register)
-    return old.eq(old ^ (old ^ Value.cast(value)) & enable.as_signed())

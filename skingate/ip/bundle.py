@@ -11,7 +11,8 @@ from ..golden import Pipeline
 from ..golden.pixels import INPUTS
 from ..golden.tuning import Tuning
 from ..hdl import Options, top_level
-from ..hdl.axis import Fields, pixel_layout
+from ..hdl.interfaces.axis import pixel_layout
+from ..hdl.streams import Fields
 from ..header import c_header
 from .ports import ports
 from .timing import diagram, idle_by_width, latency_of, most_idle, staged_of

@@ -7,9 +7,10 @@ import numpy as np
 from ..golden import Pipeline
 from ..golden.pixels import INPUTS
 from ..hdl import Options
-from ..hdl.axis import Fields, pixel_layout
+from ..hdl.interfaces.axis import pixel_layout
 from ..hdl.options import Size
 from ..hdl.stages import Staged
+from ..hdl.streams import Fields
 from ..sim.traffic import Traffic
 
 Row = dict[str, int]  # by port

@@ -5,7 +5,7 @@ from amaranth import signed
 from amaranth.lib import data
 
 from skingate.hdl import Design, Ram
-from skingate.hdl.blocks import Tiling, ecp5_tiling
+from skingate.hdl.ram.blocks import Tiling, ecp5_tiling
 from skingate.sim import SIMULATORS
 from skingate.support.errors import InputError
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from skingate.hdl import Design
-from skingate.hdl.ram_single_port import SinglePortRam
+from skingate.hdl.ram.single_port import SinglePortRam
 from skingate.sim import SIMULATORS, cocotb_host
 
 

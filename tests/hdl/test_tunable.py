@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from skingate.golden import Ellipse, Pipeline, Rule
 from skingate.golden.tuning import CONTROL, Tuning
 from skingate.hdl import Core, Design, Options, top_level
-from skingate.hdl.registers import BUS
+from skingate.hdl.tuning.registers import BUS
 from skingate.header import c_header
 from skingate.models import load_model
 from skingate.sim import Bench, Compiled

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from ..golden import Ellipse, Pipeline, Rule, Table
-from ..golden.tuning import Tuning
+from ...golden import Ellipse, Pipeline, Rule, Table
+from ...golden.tuning import Tuning
+from ..datapath import Node, Sum, any_of, at_least, constant, settled
+from ..tuning.registers import Registers
 from .colour import Colour
-from .datapath import Node, Sum, any_of, at_least, constant, settled
 from .ellipse import ellipse_mask, ellipse_score, tunable_score
-from .registers import Registers
 from .rule import rule_holds
 from .table import table_mask, table_score
 

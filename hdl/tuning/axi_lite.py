@@ -6,7 +6,7 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..golden.tuning import MOST_WORDS, WORD_BITS
+from ...golden.tuning import MOST_WORDS, WORD_BITS
 
 _ADDRESS = range(4 * MOST_WORDS)
 _OKAY, _SLAVE_ERROR = 0b00, 0b10

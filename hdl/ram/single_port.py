@@ -6,9 +6,9 @@ from amaranth import Cat, ClockSignal, Const, Instance, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from .family import is_ultraplus
-from .pins import fitted
-from .ram import Ram
+from ..family import is_ultraplus
+from ..pins import fitted
+from . import Ram
 
 _DATA_PINS = 16
 _ADDRESS_PINS = 14

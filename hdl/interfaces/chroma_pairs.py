@@ -6,8 +6,8 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..golden.pixels import INPUTS
-from .streams import beat, free_running
+from ...golden.pixels import INPUTS
+from ..streams import beat, free_running
 
 
 class ChromaPairs(wiring.Component):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from amaranth import ClockSignal, Instance, Module, Signal, Value
 
 if TYPE_CHECKING:
-    from .ram import Ram
+    from . import Ram
 
 
 def blank_words(m: Module, ram: "Ram") -> Value:

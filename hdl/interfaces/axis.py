@@ -1,15 +1,13 @@
 """AXI4-Stream Video, packed as AMD's UG934 says."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from amaranth import Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from .streams import fields_of
-
-Fields = Mapping[str, int]  # one pixel's fields and their bits
+from ..streams import Fields, fields_of
 
 
 def pixel_layout(fields: Fields) -> dict[str, int]:

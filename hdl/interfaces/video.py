@@ -6,7 +6,7 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from .streams import fields_of
+from ..streams import fields_of
 
 
 def _signals(port: Any) -> data.StructLayout:

@@ -10,11 +10,11 @@ import numpy as np
 from amaranth import Cat, ClockSignal, Const, Instance, Module, Signal, Value
 from amaranth.utils import exact_log2
 
+from ..pins import fitted
 from .blocks import ice40_tiling
-from .pins import fitted
 
 if TYPE_CHECKING:
-    from .ram import Ram
+    from . import Ram
 
 _PINS = 16
 _CELLS = 256  # of 16 bits; a narrower aspect interleaves several words in each

@@ -8,12 +8,12 @@ import numpy as np
 from amaranth import Cat, Const, Module, Value
 from amaranth.utils import ceil_log2
 
-from ..golden import Axis, Table
+from ...golden import Axis, Table
+from ..datapath import Node, Sum, clamp
+from ..datapath.node import narrowed
+from ..ram import Ram
+from ..tuning.table_loader import TableLoader
 from .colour import Colour
-from .datapath import Node, Sum, clamp
-from .datapath.node import narrowed
-from .ram import Ram
-from .table_loader import TableLoader
 
 _ICE40_BLOCK_BITS = 4096
 

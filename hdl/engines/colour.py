@@ -3,8 +3,8 @@
 from fractions import Fraction
 from functools import cached_property
 
-from ..golden import colour as golden
-from .datapath import (
+from ...golden import colour as golden
+from ..datapath import (
     Node,
     Sum,
     above,

@@ -1,6 +1,5 @@
 """Holds a stream's marks to a known frame size, as AMD's UG934 asks of video cores."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
@@ -8,8 +7,9 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
-from .options import Options
-from .streams import fields_of, free_running
+from ..flops import delayed
+from ..options import Options
+from ..streams import Fields, fields_of, free_running
 
 
 class Framer(wiring.Component):
@@ -88,7 +88,7 @@ class SpareLanes(wiring.Component):
     Its latency and throughput are the core's.
     """
 
-    def __init__(self, core: wiring.Component, fields: Mapping[str, int]) -> None:
+    def __init__(self, core: wiring.Component, fields: Fields) -> None:
         self._core, self._fields, self.latency = core, fields, core.latency
         taken = data.StructLayout(fields_of(core.i) | {"spare": exact_log2(core.lanes)})
         super().__init__({"i": In(free_running(taken)), "o": Out(core.o.signature)})
@@ -99,10 +99,7 @@ class SpareLanes(wiring.Component):
         m.d.comb += [core.i.p[name].eq(self.i.p[name]) for name in fields_of(core.i)]
         m.d.comb += [core.i.valid.eq(self.i.valid), self.o.valid.eq(core.o.valid)]
         m.d.comb += [self.o.p.first.eq(core.o.p.first), self.o.p.last.eq(core.o.p.last)]
-        spare = self.i.p.spare
-        for clocks in range(1, self.latency + 1):
-            earlier, spare = spare, Signal(len(spare), name=f"spare_d{clocks}", reset_less=True)
-            m.d.sync += spare.eq(earlier)
+        spare = delayed(m, self.i.p.spare, self.latency, "spare")
         used = [Const(1), *(spare < core.lanes - lane for lane in range(1, core.lanes))]
         for name, bits in self._fields.items():
             kept = Cat(each.replicate(bits) for each in used)

@@ -8,12 +8,12 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from ..family import Target, family_of
+from ..verilog.module import LONGEST_CLEARING
+from .blank import blank_words
 from .blocks import block_count
-from .family import Target, family_of
-from .ram_blank import blank_words
-from .ram_ecp5 import ecp5_ram
-from .ram_ice40 import ice40_ram
-from .verilog.module import LONGEST_CLEARING
+from .ecp5 import ecp5_ram
+from .ice40 import ice40_ram
 
 
 class Ram(wiring.Component):

@@ -5,10 +5,9 @@ from math import isqrt
 
 import numpy as np
 
-from ..golden import Ellipse, LumaTransform, luma_transform
-from ..golden.ellipse import CENTRE_BITS, LIMIT
-from .colour import Colour
-from .datapath import (
+from ...golden import Ellipse, LumaTransform, luma_transform
+from ...golden.ellipse import CENTRE_BITS, LIMIT
+from ..datapath import (
     Node,
     Sum,
     all_of,
@@ -20,9 +19,10 @@ from .datapath import (
     negate,
     select,
 )
-from .datapath.conditions import Curve
-from .datapath.node import narrowed
-from .datapath.rom import rom
+from ..datapath.conditions import Curve
+from ..datapath.node import narrowed
+from ..datapath.rom import rom
+from .colour import Colour
 
 _EXACT_BITS = LIMIT.bit_length() - 1
 

@@ -7,11 +7,11 @@ import numpy as np
 from amaranth import Cat, ClockSignal, Const, Instance, Module, Signal, Value
 from amaranth.utils import exact_log2
 
+from ..pins import pin_by_pin
 from .blocks import ecp5_tiling
-from .pins import pin_by_pin
 
 if TYPE_CHECKING:
-    from .ram import Ram
+    from . import Ram
 
 _ADDRESS_PINS = 14
 _DATA_PINS = 18  # on each side; a word of 36 bits uses both sides' pins

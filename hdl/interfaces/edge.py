@@ -7,7 +7,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
-from .ram import Ram
+from ..ram import Ram
 
 _LEAST_BITS = 96  # Yosys makes a smaller RAM from an iCE40's flip-flops, which is slower
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from ..golden import Rule
-from ..golden.rule.syntax import Step
-from .colour import Colour
-from .datapath import (
+from ...golden import Rule
+from ...golden.rule.syntax import Step
+from ..datapath import (
     Node,
     Sum,
     all_of,
@@ -20,6 +19,7 @@ from .datapath import (
     negate,
     select,
 )
+from .colour import Colour
 
 _ONE = Sum.of(1)
 

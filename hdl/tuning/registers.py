@@ -6,8 +6,8 @@ from amaranth import Cat, Module, Shape, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..golden.tuning import CONTROL, MOST_WORDS, TABLE_ENTRY, TABLE_START, WORD_BITS, Tuning
-from .datapath import Setting
+from ...golden.tuning import CONTROL, MOST_WORDS, TABLE_ENTRY, TABLE_START, WORD_BITS, Tuning
+from ..datapath import Setting
 from .table_loader import TableLoader
 
 # A write happens when `valid`, `write` and `ready` are high. `r_data` follows `address` by a clock.

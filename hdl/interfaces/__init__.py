@@ -1,0 +1,1 @@
+"""What stands between a core and the design around it."""

@@ -1,0 +1,1 @@
+"""A tunable circuit's registers, and the bus that writes them."""
