@@ -1,6 +1,6 @@
 """One frame through the circuit and through the software model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -23,6 +23,18 @@ class Totals(Protocol):
     def cycles(self) -> int | None: ...
     @property
     def sim_seconds(self) -> float | None: ...
+
+
+class Summed:
+    """The totals of circuits that shared a batch."""
+
+    def __init__(self, benches: Sequence["Bench"], first_mismatch: str | None) -> None:
+        results = [bench.result for bench in benches]
+        self.pixels = sum(each.pixels for each in results)
+        self.mismatches = sum(each.mismatches for each in results)
+        self.cycles = sum(each.cycles for each in results)
+        self.sim_seconds = sum(each.sim_seconds for each in results)
+        self.first_mismatch = first_mismatch
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Run pictures and videos through the simulated circuit, and check it against software."""
 
 import argparse
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
@@ -30,9 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     from ..api import open_bench
     from ..boards.designs import Wiring, refuse_choices
-    from ..comparison import compare_frame, start_video
+    from ..comparison import Summed, compare_frame, start_video
     from ..ip.timing import latency_of
-    from ..sim.bench import check_frame
+    from ..sim.bench import Bench, check_frame
     from .comparing import Comparing
 
     if args.design == "camera":
@@ -50,8 +51,14 @@ def run(args: argparse.Namespace) -> Outcome:
 
     simulator = simulation.simulator(args)
     trace = args.out / _TRACE if args.trace else None
-    with open_bench(pipeline, circuit, simulator, args.stalls, trace) as bench:
-        batch.run(partial(compare_frame, bench), partial(start_video, bench))
+    # A waveform is one circuit's, and seeded stalls must not depend on the number of cores.
+    copies = batch.most_circuits if simulator == "compiled" and not (trace or args.stalls) else 1
+    with ExitStack() as stack:
+        bench = stack.enter_context(open_bench(pipeline, circuit, simulator, args.stalls, trace))
+        copy = partial(Bench, pipeline, circuit, simulator, design=bench.design)
+        benches = [bench, *(stack.enter_context(copy()) for _ in range(copies - 1))]
+        batch.run([partial(compare_frame, each) for each in benches], partial(start_video, bench))
+    totals = Summed(benches, batch.first_mismatch)
 
     setup = [
         f"{bench.simulator} simulator",
@@ -59,8 +66,8 @@ def run(args: argparse.Namespace) -> Outcome:
         f"latency {latency_of(bench.design)}",
         *(["random gaps and stalls"] if bench.stalls else []),
     ]
-    verdict = simulation.verdict(bench.result, pipeline.name, simulator)
-    outcome = batch.conclude(verdict, bench.result, "compare", setup)
+    verdict = simulation.verdict(totals, pipeline.name, simulator)
+    outcome = batch.conclude(verdict, totals, "compare", setup)
     if not trace:
         return outcome
     figures = outcome.figures | {"trace": str(trace)}

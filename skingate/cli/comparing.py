@@ -3,6 +3,7 @@
 import itertools
 import operator
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -17,8 +18,9 @@ from ..fast import FastRun
 from ..golden import Pipeline
 from ..report import Entry, Report
 from ..support.batch import Item
-from ..support.parallel import parallel_map
+from ..support.parallel import core_count, parallel_map
 from ..support.video import Video
+from ..support.video_names import is_video
 from .inputs import Check, Inputs, any_size
 from .outcome import Outcome, counted
 from .recording import Recording, endings, save_picture
@@ -49,6 +51,7 @@ class Comparing:
         pictures = iter(self._inputs)
         first = list(itertools.islice(pictures, 1))
         self._pictures = itertools.chain(first, pictures)
+        self.first_mismatch: str | None = None
         self.is_empty = not first  # then there is nothing to start the hardware for
         if first:
             out.mkdir(parents=True, exist_ok=True)  # fails now, and not after a long run
@@ -56,30 +59,45 @@ class Comparing:
     def nothing(self) -> Outcome:
         return self._inputs.nothing()
 
+    @property
+    def most_circuits(self) -> int:
+        """How many the batch could keep busy. A video's frames depend on each other."""
+        sources = self._inputs.sources
+        return 1 if any(map(is_video, sources)) else min(core_count(), len(sources))
+
     def run(
-        self, picture: Compare, start_video: Callable[[], Compare], check: Check = any_size
+        self,
+        circuits: Sequence[Compare],
+        start_video: Callable[[], Compare],
+        check: Check = any_size,
     ) -> None:
-        """One circuit takes the inputs in turn, while other threads read and write pictures.
+        """The circuits take the pictures in turn, while other threads read and write them.
 
         `start_video` gives what takes a video's frames. `check` is for a limit that only the
         hardware itself could tell.
         """
         self._report = Report(self._pipeline)
+        fitting = (each for each in self._pictures if self._inputs.fits(*each, check))
+        jobs = zip(itertools.cycle(circuits), fitting)
+        # One circuit stays in this thread, so that Ctrl-C reaches a wait on a board's port.
+        compared = (
+            parallel_map(_compare, jobs, len(circuits))
+            if len(circuits) > 1
+            else (_compare(job) for job in jobs)
+        )
 
         def left_to_do() -> Iterator[Callable[[], dict[str, Any]]]:
-            for item, opened in self._pictures:
-                if not self._inputs.fits(item, opened, check):
-                    continue
+            for item, opened, comparison in compared:
                 entry = self._report.start(str(item.source))
-                if isinstance(opened, Video):
+                if comparison is None:
                     recorded = self._record(item, opened, entry, start_video())
                     yield partial(dict, _figures(entry) | recorded)
                 else:
-                    comparison = picture(opened)
                     found = self._show(entry, opened, comparison)
                     yield partial(_save, item, entry, comparison, found)
 
-        self._files = list(parallel_map(operator.call, left_to_do()))
+        with closing(compared):  # its threads must end before the circuits do
+            self._files = list(parallel_map(operator.call, left_to_do()))
 
     def conclude(self, verdict: Outcome, totals: Totals, command: str, setup: list[str]) -> Outcome:
         """Write the report, in which `setup` describes the hardware, and add it to `verdict`."""
@@ -99,6 +117,7 @@ class Comparing:
 
     def _show(self, entry: Entry, rgb: np.ndarray, comparison: Comparison) -> Detection | None:
         """Add a frame to the report. The mask that is drawn is the hardware's, if it gives one."""
+        self.first_mismatch = self.first_mismatch or comparison.first_mismatch
         found = None
         if not self._pipeline.is_converter:
             planes = comparison.planes or FastRun(self._pipeline).still(rgb)
@@ -106,6 +125,11 @@ class Comparing:
             found = replace(found, mask=comparison.hardware) if comparison.is_mask else found
         entry.add(rgb, comparison, found)
         return found
+
+
+def _compare(job: tuple[Compare, tuple[Item, Any]]) -> tuple[Item, Any, Comparison | None]:
+    compare, (item, opened) = job
+    return item, opened, None if isinstance(opened, Video) else compare(opened)
 
 
 def _save(

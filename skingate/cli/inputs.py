@@ -49,6 +49,10 @@ class Inputs:
         items = name_outputs([*sources, nir] if nir else sources, out, endings, shared)
         self._items, self._read = items[: len(sources)], partial(_read, nir=nir, check=check)
 
+    @property
+    def sources(self) -> list[Path]:
+        return [item.source for item in self._items]
+
     def __iter__(self) -> Iterator[tuple[Item, np.ndarray | Video]]:
         total = len(self._items)
         with progress("pictures", total, "picture") as bar:

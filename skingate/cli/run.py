@@ -81,7 +81,7 @@ def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
     if batch.is_empty:
         return batch.nothing()
     with _attach(args, pipeline) as board:
-        batch.run(board.compare, board.start_video, board.identity.check_size)
+        batch.run([board.compare], board.start_video, board.identity.check_size)
     figures = _figures(args, pipeline, board)
     figures |= {"seconds": board.seconds, "recoveries": board.host.recoveries}
     ran = f"Ran {pipeline.name} on {_where(args, board)} in {board.seconds:.2f} s."

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from skingate import InputError
 from skingate.support.batch import find_pictures, name_outputs
-from skingate.support.parallel import core_count, parallel_map
+from skingate.support.parallel import core_count, parallel_map, stop_if_unwanted
 
 
 def stems(*names, out="out"):
@@ -73,3 +73,14 @@ def test_parallel_map_keeps_order_and_draws_little_ahead():
     source = itertools.count()
     assert list(itertools.islice(parallel_map(str, source), 3)) == ["0", "1", "2"]
     assert next(source) <= 3 + core_count()
+
+
+def test_work_in_hand_stops_when_the_map_fails():
+    def work(item):
+        while item:
+            stop_if_unwanted()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(parallel_map(work, [0, 1], threads=2))
+    stop_if_unwanted()  # does nothing outside a map

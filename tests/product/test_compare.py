@@ -42,6 +42,23 @@ def test_a_mismatch_gives_status_1_and_is_shown_everywhere(cli, photo, rgb, wron
     assert ran.json["first_mismatch"] in cli("compare", "bad.png", *QUICK).out
 
 
+@pytest.mark.parametrize("cores", [1, 3])
+def test_a_batch_is_shared_among_circuits(cli, photo, rgb, wrong_software, monkeypatch, cores):
+    monkeypatch.setattr("skingate.cli.comparing.core_count", lambda: cores)
+    wrong_software((1, 2, 3))
+    frames = [np.roll(rgb, step, axis=1) for step in range(7)]
+    frames[2][3, 5] = frames[3][0, 0] = (1, 2, 3)
+    paths = [photo(f"{index}.png", frame) for index, frame in enumerate(frames)]
+    figures = cli("compare", *paths, "--model", "box", "--json").json
+    assert [file["mismatches"] for file in figures["files"]] == [0, 0, 1, 1, 0, 0, 0]
+    assert (figures["pixels"], figures["mismatches"]) == (7 * 480, 2)
+    assert "x=5 y=3" in figures["first_mismatch"]
+    for index, frame in enumerate(frames):
+        assert np.array_equal(
+            read(f"{index}.hw.png") > 0, skingate.detect(frame, "box", order="rgb")
+        )
+
+
 def test_a_batch_of_many_sizes_goes_on_past_a_bad_file(cli, photo, rgb):
     ran = cli("compare", photo("dot.png", rgb[:1, :1]), "lost.png", photo(), *QUICK, "--json")
     assert (ran.status, ran.json["pixels"], ran.json["mismatches"]) == (2, 481, 0)
