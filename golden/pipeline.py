@@ -171,7 +171,7 @@ class Run:
                 continue
             if "score" not in planes:
                 planes["score"] = self._score(planes)
-            planes.update(part.apply(planes, memory))
+            planes.update(self._apply(part, planes, memory))
         return planes
 
     def still(self, rgb: np.ndarray) -> Planes:
@@ -179,6 +179,9 @@ class Run:
         if any(stage.needs_a_frame_first for stage in self.pipeline.stages):
             self.step(rgb)
         return self.step(rgb)
+
+    def _apply(self, part: Stage, planes: Pixels, memory: dict[str, Any]) -> Planes:
+        return part.apply(planes, memory)
 
     def _score(self, planes: Pixels) -> np.ndarray:
         engine = self.pipeline.engine

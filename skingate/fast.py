@@ -8,7 +8,7 @@ import numpy as np
 from .golden import Ellipse, Pipeline, Table
 from .golden.pipeline import Run
 from .golden.pixels import Pixels
-from .golden.stages import Phase, Planes
+from .golden.stages import Phase, Planes, Stage
 
 _STRIP = 1 << 18  # pixels at a time, so that temporaries stay in the processor's cache
 _YCRCB = ("y", "cr", "cb")
@@ -28,6 +28,19 @@ class FastRun(Run):
     def step(self, rgb: np.ndarray) -> Planes:
         self._rgb = rgb
         return super().step(rgb)
+
+    def _apply(self, part: Stage, planes: Pixels, memory: dict[str, Any]) -> Planes:
+        strips = _strips(self._rgb)
+        if part.remembers or not part.radius or len(strips) == 1:
+            return super()._apply(part, planes, memory)
+        found = {name: np.empty(planes.shape, np.uint8) for name in part.writes}
+        for rows in strips:
+            above = min(rows.start, part.radius)
+            near = slice(rows.start - above, rows.stop + part.radius)
+            strip = part.apply({name: planes[name][near] for name in part.reads}, memory)
+            for name, plane in found.items():
+                plane[rows] = strip[name][above : above + rows.stop - rows.start]
+        return found
 
     def _score(self, planes: Pixels) -> np.ndarray:
         if not self._converts:

@@ -48,7 +48,8 @@ def test_tables_on_any_axes(channels):
 
 @pytest.mark.parametrize("name", ["ellipse", "bayes"])
 @pytest.mark.parametrize("stage", STAGES)
-def test_every_stage_over_several_frames(rgb, name, stage):
+def test_every_stage_over_several_frames(rgb, name, stage, monkeypatch):
+    monkeypatch.setattr("skingate.fast._STRIP", 70)  # so that windows reach across strips
     model = skingate.load_model(name, stages=["bbox"] * (stage == "overlay") + [stage])
     fast, golden = FastRun(model), Run(model)
     for frame in (rgb, rgb // 2, rgb[::-1], rgb):
