@@ -2,6 +2,7 @@
 
 import sys
 
+import commands
 import cores
 import models
 import networks
@@ -10,9 +11,9 @@ import stages
 
 import boards
 
-# Commands go first: a child's peak memory starts from its parent's.
 TABLES = {
-    "commands": software.commands,
+    "commands": commands.commands,
+    "calls": commands.calls,
     "simulators": software.simulators,
     "detect": software.detect,
     "headline": cores.headline,

@@ -1,17 +1,12 @@
-"""Simulators side by side, the software detector, and whole commands from start to finish."""
+"""Simulators side by side, and the software detector."""
 
-import os
-import subprocess
-import sys
-from collections.abc import Callable
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import Any
 
 import cv2
 import numpy as np
+from commands import milliseconds
+from inputs import SAMPLES
 from PIL import Image
 from tables import against, table
 
@@ -19,9 +14,6 @@ import skingate
 from skingate.golden import Ellipse
 from skingate.models import load_model
 from skingate.sim import Bench
-
-PHOTO = Path(__file__).parents[1] / "samples/astronaut.jpg"
-RUNS = 5
 
 
 def simulators() -> str:
@@ -39,7 +31,7 @@ def simulators() -> str:
 
 def detect() -> str:
     """Frames in memory. Each call names its model, and so loads it again."""
-    photo = Image.open(PHOTO)
+    photo = Image.open(SAMPLES[0])
     large, small = (np.array(photo.resize(size)) for size in ((1920, 1080), (1280, 720)))
     ellipse = load_model("ellipse")
     assert isinstance(ellipse.engine, Ellipse)
@@ -65,37 +57,3 @@ def detect() -> str:
     )
     by_hand_title = "`cvtColor` and `take`, 1080p, ms"
     return table((by_hand_title, "`ellipse`, 1080p, ms", "`clean`, 720p, frames/s"), [row])
-
-
-def milliseconds(call: Callable[[], Any]) -> float:
-    started = perf_counter()
-    call()
-    return 1000 * (perf_counter() - started)
-
-
-def commands() -> str:
-    with TemporaryDirectory() as folder:
-        Image.open(PHOTO).resize((1920, 1080)).save(f"{folder}/1080p.jpg", quality=95)
-        rows = []
-        for line, most_seconds in (
-            ("--help", 0.3),
-            ("compare 1080p.jpg", 2),
-            ("compare 1080p.jpg --model box", 2),
-            ("detect 1080p.jpg", None),
-            ("verify", None),
-            ("export", None),
-        ):
-            _, *warm = (timed(line, folder) for _ in range(1 + RUNS))
-            seconds, megabytes = map(median, zip(*warm, strict=True))
-            shown = against(seconds, most_seconds, ".2f", at_most=True) if most_seconds else None
-            rows.append((f"`skingate {line}`", shown or f"{seconds:.2f}", f"{megabytes:.0f}"))
-    return table(("Command", "Seconds", "Peak MB"), rows)
-
-
-def timed(line: str, folder: str) -> tuple[float, float]:
-    started = perf_counter()
-    command = [sys.executable, "-m", "skingate", *line.split()]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
