@@ -14,6 +14,7 @@ from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
 from .golden import Pipeline, all_colours
 from .support.errors import InputError
 from .support.frames import Order, Picture, as_rgb
+from .support.pictures import check_size
 from .support.video import Video
 
 if TYPE_CHECKING:
@@ -126,6 +127,8 @@ def verify(
     pipeline = load_model(model, input=input)
     if pipeline.is_per_pixel:
         options.check_frame(4096, 4096)  # before any circuit is built
+    elif options.size:
+        check_size(*options.size)
     with open_bench(pipeline, options, simulator, stalls) as bench:
         frames = (
             [all_colours()] if pipeline.is_per_pixel else random_frames(pipeline, bench.options)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from ...support.errors import InputError
 from ...support.pictures import PICTURE_ENDINGS
+from ...support.text import folded
 
 _MARK = "(?:masks?|gt|seg|segmentation|labels?|skin)"
 _MARKED = re.compile(f"[-_. ]{_MARK}$|^{_MARK}[-_. ]")
@@ -28,10 +28,10 @@ def pairs_under(top: Path) -> list[Pair]:
     """The pairs of every images/ and masks/ below `top`, or else of a.jpg beside a_mask.png."""
     pairs, lone = [], []
     for folder, subfolders, _ in _walk(top):
-        named = {_fold(name): folder / name for name in subfolders}
+        named = {folded(name): folder / name for name in subfolders}
         if "images" in named and "masks" in named:
             pairs += _pair(_pictures(named["images"]), _pictures(named["masks"]), named, top)
-            subfolders[:] = [name for name in subfolders if _fold(name) not in ("images", "masks")]
+            subfolders[:] = [name for name in subfolders if folded(name) not in ("images", "masks")]
         else:
             lone += [(named[one], other) for one, other in _PARTNERS if one in named]
     if pairs and lone:
@@ -60,13 +60,13 @@ def _pair(photos: list[Path], masks: list[Path], folders: dict[str, Path], top: 
         raise InputError(f"{folders['images']}: there are no photos in this folder")
     by_name: dict[str, list[Path]] = defaultdict(list)
     for photo in photos:
-        by_name[_fold(photo.stem)].append(photo)
-        by_name[_fold(photo.name)].append(photo)  # for a.jpg.png
+        by_name[folded(photo.stem)].append(photo)
+        by_name[folded(photo.name)].append(photo)  # for a.jpg.png
 
     found: dict[Path, Path] = {}
     spare = []
     for mask in masks:
-        stem = _fold(mask.stem)
+        stem = folded(mask.stem)
         named = by_name.get(stem) or by_name.get(_MARKED.sub("", stem), [])
         if len(named) > 1:
             place = _place(mask, folders["masks"])
@@ -91,11 +91,11 @@ def _more(paths: list[Path]) -> str:
 
 
 def _place(path: Path, top: Path) -> str:
-    return _fold(path.parent.relative_to(top).as_posix())
+    return folded(path.parent.relative_to(top).as_posix())
 
 
 def _is_marked(path: Path) -> bool:
-    return bool(_MARKED.search(_fold(path.stem)))
+    return bool(_MARKED.search(folded(path.stem)))
 
 
 def _pictures(top: Path) -> list[Path]:
@@ -117,7 +117,3 @@ def _walk(top: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
         loops = {name for name in subfolders if here.is_relative_to((here / name).resolve())}
         subfolders[:] = [name for name in wanted(subfolders) if name not in loops]
         yield Path(folder), subfolders, wanted(names)
-
-
-def _fold(name: str) -> str:
-    return unicodedata.normalize("NFD", name).casefold()

@@ -14,8 +14,10 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ..support.errors import InputError, explain, printable
+from ..support.errors import InputError
+from ..support.text import printable
 from . import boards, build, compare, detect, doctor, eval, export, models, run, train, verify
+from .failures import explain
 from .outcome import Outcome, Status, complain, say
 
 COMMANDS = (compare, detect, verify, export, build, run, train, eval, models, boards, doctor)

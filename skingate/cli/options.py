@@ -153,7 +153,7 @@ def size(text: str) -> tuple[int, int]:
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:
     kinds = "picture, video, folder, sequence such as frames/%%04d.png, or camera:0"
-    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help=kinds)
+    parser.add_argument("inputs", nargs="+", type=path, metavar="INPUT", help=kinds)
     group = parser.add_argument_group("video")
     group.add_argument("--frames", type=frame_count, metavar="N", help="stop after N frames")
     group.add_argument(
@@ -163,7 +163,13 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 def add_nir(parser: argparse.ArgumentParser) -> None:
     about = "the 1400 nm band, where INPUT is the 1100 nm one; the model then defaults to ndsi"
-    parser.add_argument("--nir", type=Path, metavar="SECOND", help=about)
+    parser.add_argument("--nir", type=path, metavar="SECOND", help=about)
+
+
+def path(text: str) -> Path:
+    if not text:  # an unset shell variable, which Path would take for the current folder
+        raise argparse.ArgumentTypeError("the name is empty")
+    return Path(text)
 
 
 def frame_count(text: str) -> int:
@@ -183,5 +189,5 @@ def rate(text: str) -> Fraction:
 
 def add_out(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out", type=Path, default=Path("out"), metavar="DIR", help="the folder (default: out)"
+        "--out", type=path, default=Path("out"), metavar="DIR", help="the folder (default: out)"
     )

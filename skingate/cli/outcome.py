@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from ..support.errors import printable
+from ..support.text import printable
 
 
 class Status(IntEnum):

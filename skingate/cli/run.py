@@ -4,7 +4,6 @@ import argparse
 import re
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..support.errors import InputError
@@ -18,7 +17,9 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="*", type=Path, metavar="INPUT", help="picture or folder")
+    parser.add_argument(
+        "inputs", nargs="*", type=options.path, metavar="INPUT", help="picture or folder"
+    )
     parser.add_argument("--port", required=True, help="such as /dev/ttyUSB1 or COM4, or sim")
     parser.add_argument("--baud", type=int, metavar="N", help="default: each listed board's rate")
     mode = parser.add_mutually_exclusive_group()

@@ -2,7 +2,6 @@
 
 import math
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,7 @@ from ..golden.stages import parse_stage
 from ..support.errors import InputError
 from ..support.files import write_whole
 from .network_file import network_keys, read_network
-from .section import Section
+from .section import Section, parse
 from .table_file import read_table, table_keys
 
 FORMAT = 1
@@ -27,8 +26,6 @@ FOLDER = Path(__file__).parent
 _NUMBER_LIST = re.compile(
     r'"""(?:\\.|[^"\\])*"""|"(?:\\.|[^"\\])*"|\[\n(?P<numbers>(?: +-?\d+,\n)+) *\]'
 )
-# tomllib's time and memory grow with the square of a key's parts.
-_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){32}""")
 
 
 def shipped() -> list[str]:
@@ -39,18 +36,15 @@ def read_model(path: Path) -> Pipeline:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"a model file may have at most {MAX_BYTES >> 20} MiB")
-        text = path.read_text("utf-8-sig")
-        if _DEEP_KEY.search(text):
-            raise InputError("a key has too many dotted parts")
-        return _pipeline(Section(tomllib.loads(text)), path.stem)
+        return _pipeline(parse(path.read_text("utf-8-sig")), path.stem)
     except OSError as fault:
         raise InputError(f"{path}: {fault.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: not a model file, which is TOML saved as UTF-8") from None
     except InputError as fault:
         raise InputError(f"{path}: {fault}") from None
-    except (ValueError, RecursionError) as fault:
-        raise InputError(f"{path}: not valid TOML: {fault}") from None
+    except ValueError:  # Python will not print so long a number, even in our own message
+        raise InputError(f"{path}: a number has thousands of digits") from None
 
 
 def save_model(pipeline: Pipeline, path: str | Path) -> Path:

@@ -1,6 +1,8 @@
 """A TOML table that checks each value as it is taken, and names any key that is left."""
 
 import base64
+import re
+import tomllib
 import zlib
 from typing import Any
 
@@ -10,6 +12,22 @@ from ..support.errors import InputError
 
 _KINDS = {str: "text in quotes", int: "a whole number", dict: "a [table]", list: "a list"}
 _LARGEST = 1e12
+# tomllib's time and memory grow with the square of a key's parts.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){32}""")
+
+
+def parse(text: str) -> "Section":
+    if _DEEP_KEY.search(text):
+        raise InputError("a key has too many dotted parts")
+    try:
+        return Section(tomllib.loads(text))
+    except RecursionError:
+        raise InputError("not valid TOML: it is nested too deeply") from None
+    except tomllib.TOMLDecodeError as fault:
+        # Escaped, the line shows the curly quotes and no-break spaces of text pasted from a page.
+        number = re.search(r"at line (\d+)", str(fault))
+        line = ": " + ascii(text.split("\n")[int(number[1]) - 1][:60]) if number else ""
+        raise InputError(f"not valid TOML: {fault}{line}") from None
 
 
 def packed(data: bytes) -> str:
@@ -25,7 +43,7 @@ class Section:
         return key in self._table
 
     def allow(self, *keys: str) -> None:
-        for key in self._table.keys() - keys:
+        for key in sorted(self._table.keys() - keys):
             raise InputError(f"unknown key {self._prefix + key!r}; known here: {', '.join(keys)}")
 
     def value(self, key: str, kind: type, default: Any = None) -> Any:

@@ -2,13 +2,13 @@
 
 import itertools
 import os
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import InputError
 from .pictures import PICTURE_ENDINGS, is_result
+from .text import folded
 from .video import is_recording
 from .video_names import VIDEO_ENDINGS, members, stem_of
 
@@ -49,13 +49,13 @@ def name_outputs(
     """
     folder = os.path.realpath(out)
     read = [each for path in sources for each in (path, *members(path))]
-    taken = {_fold(locate(path)) for path in read for locate in (_location, os.path.realpath)}
+    taken = {folded(locate(path)) for path in read for locate in (_location, os.path.realpath)}
     for name in shared:
-        if _fold(os.path.join(folder, name)) in taken:
+        if folded(os.path.join(folder, name)) in taken:
             raise InputError(f"{out / name} is an input and would be overwritten")
 
     def claim(stem: str) -> bool:
-        wanted = {_fold(os.path.join(folder, stem + ending)) for ending in endings}
+        wanted = {folded(os.path.join(folder, stem + ending)) for ending in endings}
         if free := taken.isdisjoint(wanted):
             taken.update(wanted)
         return free
@@ -94,8 +94,3 @@ def _visible(names: list[str]) -> list[str]:
 def _location(path: Path) -> str:
     """Where the name itself lies: unlike realpath, this does not follow a linked file."""
     return os.path.join(os.path.realpath(path.parent), path.name)
-
-
-def _fold(path: str) -> str:
-    """The form in which Windows and macOS compare names."""
-    return unicodedata.normalize("NFD", path).casefold()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from .errors import printable
+from .text import printable
 
 _QUIET_SECONDS = 0.7
 

@@ -84,6 +84,8 @@ def run_tool(name: str, arguments: Sequence[str], folder: Path, *, label: str = 
     # On a full disk, Yosys cuts its output short and still reports success.
     if written := set(folder.iterdir()) - earlier:
         require_room(folder, max(path.stat().st_size for path in written))
+    if done.returncode and "mmap failed to reserve" in done.stdout:
+        raise ToolError(f"{name} needs over 4 GiB of address space: raise ulimit -v", done.stdout)
     if done.returncode:
         lines = done.stdout.strip().splitlines() or [f"exit status {done.returncode}"]
         cause = next((line for line in lines if "error" in line.lower()), lines[-1])

@@ -60,6 +60,8 @@ def test_a_file_from_notepad(load):
         ('rule = "r > 1"\nstandard = "pal"', "unknown standard"),
         ('rule = "r > q"', "column 5"),
         ("rule = r > 1", "line 1"),
+        ("rule = \u201cr > 1\u201d", r"'rule = \u201cr > 1"),
+        ('rule = "r > 1"\nthreshold = 0x' + "f" * 5000, "thousands of digits"),
         ("a = " + "[" * 5000, "not valid TOML"),
         ('rule = "r > 1"'.encode("utf-16"), "UTF-8"),
         (b" " * (MAX_BYTES + 1), "at most"),

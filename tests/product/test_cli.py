@@ -32,6 +32,8 @@ from skingate.sim import SIMULATORS
         (["detect", "face.png", "--in-range", "hsv", "0,0", "1,1,1"], "three whole numbers"),
         (["detect", "face.png", "--out", "face.png"], "face.png: "),
         (["compare", "face.png", "--out", "face.png/below"], "face.png/below: Not a directory"),
+        (["detect", ""], "the name is empty"),
+        (["verify", "--stage", "open", "--size", "20000x20000"], "256 million"),
         (["export", "--model", "ycbcr", "--output", "score"], "no score"),
         (["build", "--board", "nothing"], "icebreaker"),
     ],

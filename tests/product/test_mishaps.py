@@ -65,6 +65,25 @@ def test_an_interruption_ends_the_tool_and_leaves_no_entry(here, cache, number):
     assert state.stdout[:1] in (b"", b"Z")
 
 
+def test_an_interrupted_fit_saves_no_model(cli, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("sklearn.neural_network.MLPClassifier._backprop", interrupt)
+    Path("a.csv").write_text("r,g,b,label\n200,150,130,1\n210,140,120,1\n0,9,200,0\n9,99,9,0\n")
+    assert (cli("train", "mlp", "a.csv", "--no-vary").status, os.listdir("out")) == (130, [])
+
+
+def test_a_cap_on_address_space_is_named(cache):
+    done = subprocess.run(
+        [*PROGRAM, "export", "--model", "box"],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30)),
+    )
+    assert (done.returncode, done.stderr.count("\n"), "ulimit -v" in done.stderr) == (2, 1, True)
+
+
 def test_two_runs_share_a_cache_and_a_folder(cache):
     runs = [subprocess.Popen([*PROGRAM, "export", "--model", "box"]) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]

@@ -1,0 +1,23 @@
+"""Which exceptions are the user's to hear of, and in what words."""
+
+import re
+
+from ..support.errors import SkingateError
+
+# How threads, the loader, OpenCV and PyTorch say what Python calls MemoryError.
+_NO_MEMORY = re.compile(
+    "can't start new thread|failed to map segment|Insufficient memory|bad_alloc"
+    "|can't allocate memory|out of memory"
+)
+
+
+def explain(error: Exception) -> str | None:
+    """What to tell the user, or None if the fault is the program's own."""
+    if isinstance(error, SkingateError):
+        return str(error)
+    if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+        return "out of memory"
+    if isinstance(error, OSError):
+        name, reason = error.filename2 or error.filename, error.strerror or str(error)
+        return f"{name}: {reason}" if name else reason
+    return None
