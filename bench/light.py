@@ -10,10 +10,10 @@ import numpy as np
 from tables import against, table
 
 import skingate
-from skingate.fast import FastRun
 from skingate.golden import Pipeline
 from skingate.learn.datasets import Labelled
 from skingate.learn.figures import Confusion
+from skingate.software.fast import FastRun
 
 Clips = Iterable[list[Labelled]]
 

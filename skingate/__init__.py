@@ -7,31 +7,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import build, compare, detect, detect_video, export, score, verify
-    from .attached import run, self_test
-    from .comparison import Comparison
-    from .detector import load_model
-    from .evaluation import evaluate
+    from .hardware.attached import run, self_test
+    from .hardware.circuit import build, compare, export, verify
+    from .hardware.comparison import Comparison
+    from .hardware.live import snapshot, watch
+    from .labelled.evaluation import evaluate
+    from .labelled.network_training import train_network
+    from .labelled.training import tabulate, train
     from .learn.datasets import open_dataset
-    from .live import snapshot, watch
     from .models import save_model
-    from .network_training import train_network
+    from .software.detector import load_model
+    from .software.finding import detect, detect_video, score
     from .support.errors import InputError, SkingateError, ToolError
     from .support.infrared import nir_pair
     from .support.pictures import read_rgb
-    from .training import tabulate, train
 
 _HOMES = {
-    ".api": ("build", "compare", "detect", "detect_video", "export", "score", "verify"),
-    ".attached": ("run", "self_test"),
-    ".comparison": ("Comparison",),
-    ".detector": ("load_model",),
-    ".evaluation": ("evaluate",),
+    ".hardware.attached": ("run", "self_test"),
+    ".hardware.circuit": ("build", "compare", "export", "verify"),
+    ".hardware.comparison": ("Comparison",),
+    ".hardware.live": ("snapshot", "watch"),
+    ".labelled.evaluation": ("evaluate",),
+    ".labelled.network_training": ("train_network",),
+    ".labelled.training": ("tabulate", "train"),
     ".learn.datasets": ("open_dataset",),
-    ".live": ("snapshot", "watch"),
     ".models": ("save_model",),
-    ".network_training": ("train_network",),
-    ".training": ("tabulate", "train"),
+    ".software.detector": ("load_model",),
+    ".software.finding": ("detect", "detect_video", "score"),
     ".support.errors": ("InputError", "SkingateError", "ToolError"),
     ".support.infrared": ("nir_pair",),
     ".support.pictures": ("read_rgb",),

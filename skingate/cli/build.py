@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..api import build
+    from ..hardware.circuit import build
 
     pipeline = options.detector(args)
     choices = {name: getattr(args, name) for name in Choices.__annotations__}

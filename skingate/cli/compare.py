@@ -29,9 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..api import open_bench
     from ..boards.designs import Wiring, refuse_choices
-    from ..comparison import Summed, compare_frame, start_video
+    from ..hardware.circuit import open_bench
+    from ..hardware.comparison import Summed, compare_frame, start_video
     from ..ip.timing import latency_of
     from ..sim.bench import Bench, check_frame
     from .comparing import Comparing

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from ..comparison import Comparison, Totals
-from ..detection import Detection
-from ..fast import FastRun
 from ..golden import Pipeline
+from ..hardware.comparison import Comparison, Totals
 from ..report import Entry, Report
+from ..software.detection import Detection
+from ..software.fast import FastRun
 from ..support.batch import Item
 from ..support.parallel import core_count, parallel_map
 from ..support.video import Video

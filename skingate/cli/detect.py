@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..detector import require_classifier
+    from ..software.detector import require_classifier
     from .detecting import Detecting
 
     pipeline = require_classifier(options.detector(args))

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..detection import Detection
-from ..fast import FastRun
 from ..golden import Pipeline
+from ..software.detection import Detection
+from ..software.fast import FastRun
 from ..support.batch import Item
 from ..support.parallel import parallel_map
 from ..support.video import Video

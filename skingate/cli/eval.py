@@ -8,8 +8,8 @@ from . import dataset, options, simulation
 from .outcome import Outcome, Status, columns, counted
 
 if TYPE_CHECKING:
-    from ..evaluation import Evaluation
     from ..golden import Pipeline
+    from ..labelled.evaluation import Evaluation
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ class _Choose(argparse.Action):
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..evaluation import evaluate
+    from ..labelled.evaluation import evaluate
     from ..report.scores import write_scores
     from ..support.files import write_whole
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, cast
 from ..support.errors import InputError
 
 if TYPE_CHECKING:
-    from ..api import Circuit
     from ..golden import Pipeline
+    from ..hardware.circuit import Circuit
     from ..hdl import Options
 
 
@@ -71,7 +71,7 @@ def add_stages(group: argparse._ArgumentGroup) -> None:
 
 
 def detector(args: argparse.Namespace) -> "Pipeline":
-    from ..detector import load_model
+    from ..software.detector import load_model
 
     in_range = None
     if args.in_range:
@@ -133,14 +133,14 @@ def add_circuit(parser: argparse.ArgumentParser, interface: str | None = None) -
 
 def circuit(args: argparse.Namespace) -> "Circuit":
     """The options of `add_circuit`, as keywords of the Python API."""
-    from ..api import Circuit
+    from ..hardware.circuit import Circuit
 
     given = vars(args)
     return cast(Circuit, {name: given[name] for name in Circuit.__annotations__ if name in given})
 
 
 def circuit_options(args: argparse.Namespace) -> "Options":
-    from .. import api
+    from ..hardware import api
 
     return api.circuit_options(circuit(args), getattr(args, "stalls", False))
 

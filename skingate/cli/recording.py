@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
-from ..detection import Detection
+from ..software.detection import Detection
+from ..software.views import four_panels, overlay
 from ..support.batch import Item
 from ..support.files import write_whole
 from ..support.pictures import write_png
-from ..views import four_panels, overlay
 
 if TYPE_CHECKING:
     from ..support.video_writer import VideoWriter

@@ -12,8 +12,8 @@ from .outcome import Outcome, Status
 from .simulation import tally
 
 if TYPE_CHECKING:
-    from ..attached import Attached
     from ..golden import Pipeline
+    from ..hardware.attached import Attached
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -114,7 +114,7 @@ def _self_test(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
 
 
 def _attach(args: argparse.Namespace, pipeline: "Pipeline") -> AbstractContextManager["Attached"]:
-    from ..attached import attach
+    from ..hardware.attached import attach
 
     return attach(pipeline, args.port, baud=args.baud, output=args.output, tunable=args.tunable)
 

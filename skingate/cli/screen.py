@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from ..boards.designs import Wiring, camera_options
-from ..screening import Screening, refuse_others
+from ..hardware.screening import Screening, refuse_others
 from ..support.errors import InputError
 from ..support.pictures import write_png
 from ..support.video import Video

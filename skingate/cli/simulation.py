@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .outcome import Outcome, Status, complain, counted
 
 if TYPE_CHECKING:
-    from ..comparison import Totals
+    from ..hardware.comparison import Totals
 
 
 def add_simulation(parser: argparse.ArgumentParser) -> None:

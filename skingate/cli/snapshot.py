@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ..crops import mask_only
-from ..detection import Detection
-from ..live import attach_camera
+from ..hardware.crops import mask_only
+from ..hardware.live import attach_camera
 from ..report import Report
+from ..software.detection import Detection
 from ..support.batch import name_outputs
 from ..support.pictures import write_png
 from . import options

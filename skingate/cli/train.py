@@ -67,7 +67,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..network_training import NETWORKS
+    from ..labelled.network_training import NETWORKS
 
     is_network = args.method.lower() in NETWORKS
     for option in _COLOUR_OPTIONS if is_network else _NETWORK_OPTIONS:
@@ -78,8 +78,8 @@ def run(args: argparse.Namespace) -> Outcome:
 
 
 def _train_network(args: argparse.Namespace, path: Path) -> Outcome:
+    from ..labelled.network_training import train_network
     from ..models import save_model
-    from ..network_training import train_network
 
     checkpoint = path.with_name(f"{path.name}.checkpoint")
     keywords = ("from_scratch", "steps", "batch", "device", "resume", "seed")
@@ -108,8 +108,8 @@ def _train_network(args: argparse.Namespace, path: Path) -> Outcome:
 
 def _fit_colours(args: argparse.Namespace, path: Path) -> Outcome:
     from ..golden import Table
+    from ..labelled.training import train
     from ..models import save_model
-    from ..training import train
 
     keywords = ("space", "bins", "components", "index", "score_bits", "memory", "dimmed", "seed")
     data = dataset.dataset(args)

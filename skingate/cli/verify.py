@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..api import verify
+    from ..hardware.circuit import verify
 
     pipeline = options.detector(args)
     simulator = simulation.simulator(args)

@@ -9,8 +9,8 @@ from itertools import islice
 import numpy as np
 
 from ..boards.watch.host import MISSING, SILENT, STREAMING, Sighting
-from ..detection import region_json
-from ..live import attach_camera
+from ..hardware.live import attach_camera
+from ..software.detection import region_json
 from ..support.video import Video
 from . import options
 from .inputs import Inputs

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..comparison import Comparison
-from ..detection import Detection
+from ..hardware.comparison import Comparison
+from ..software.detection import Detection
 from . import chroma
 from .panels import Panel, panels
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ..comparison import Totals
 from ..golden import Pipeline
 from ..golden.stages import Phase
+from ..hardware.comparison import Totals
 from . import chroma
 from .entry import Entry
 from .render import write_page

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from ..comparison import Comparison
-from ..detection import Detection
+from ..hardware.comparison import Comparison
+from ..software.detection import Detection
 from ..support.pictures import to_image
 
 _LONGEST_SIDE = 720

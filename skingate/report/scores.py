@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..evaluation import Evaluation
+from ..labelled.evaluation import Evaluation
 from ..learn.lightness import BOUNDS
 from ..learn.preview import Preview, Verdict
 from .panels import data_address

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import skingate
-from skingate.attached import Attached
 from skingate.boards import wire
 from skingate.boards.host import Host
 from skingate.boards.link import Link
+from skingate.hardware.attached import Attached
 from skingate.hdl import Design
 from skingate.sim import Compiled
 from skingate.sim.serial import SerialPort

@@ -20,10 +20,10 @@ from skingate.boards.camera.options import CameraOptions, as_seen
 from skingate.boards.host import Host, LinkError
 from skingate.cli import main
 from skingate.golden.pipeline import Run
-from skingate.screening import fitted
+from skingate.hardware.screening import fitted
+from skingate.hardware.simulated_camera import Projector, simulate
 from skingate.sim.camera import Ov7670
 from skingate.sim.serial import SerialPort
-from skingate.simulated_camera import Projector, simulate
 
 SMALL = CameraOptions(size=(40, 30))
 MODEL = ["--model", "box", "--stage", "majority:3", "--stage", "regions:2"]

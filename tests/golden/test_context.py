@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import ndimage, sparse
 
-from skingate.detector import load_model
 from skingate.golden.stages import parse_stage
 from skingate.models import save_model
+from skingate.software.detector import load_model
 from skingate.support.errors import InputError
 
 SHAPES = [(1, 1), (1, 23), (19, 1), (2, 2), (37, 41)]

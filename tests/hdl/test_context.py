@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from skingate.detector import load_model
+from skingate.software.detector import load_model
 
 SIZES = [(1, 1), (2, 3), (30, 1), (1, 17), (37, 29), (37, 29), (64, 48)]
 

@@ -21,7 +21,7 @@ TONE = np.array([200, 150, 120])
 def quick(monkeypatch):
     monkeypatch.setattr("skingate.learn.counting._SAMPLES", 200_000)
     monkeypatch.setattr("skingate.learn.counting._PIECE", 100_000)
-    monkeypatch.setattr("skingate.training._TABULATED_COLOURS", 200_000)
+    monkeypatch.setattr("skingate.labelled.training._TABULATED_COLOURS", 200_000)
 
 
 @pytest.fixture(scope="module")

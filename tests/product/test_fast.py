@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import skingate
-from skingate.fast import FastRun
 from skingate.golden import Run, Table, all_colours
 from skingate.golden.stages import STAGES
 from skingate.golden.table import Axis
 from skingate.models import shipped
+from skingate.software.fast import FastRun
 
 MODELS = [name for name in shipped() if not skingate.load_model(name).is_converter]
 
@@ -49,7 +49,7 @@ def test_tables_on_any_axes(channels):
 @pytest.mark.parametrize("name", ["ellipse", "bayes"])
 @pytest.mark.parametrize("stage", STAGES)
 def test_every_stage_over_several_frames(rgb, name, stage, monkeypatch):
-    monkeypatch.setattr("skingate.fast._STRIP", 70)  # so that windows reach across strips
+    monkeypatch.setattr("skingate.software.fast._STRIP", 70)  # so that windows reach across strips
     model = skingate.load_model(name, stages=["bbox"] * (stage == "overlay") + [stage])
     fast, golden = FastRun(model), Run(model)
     for frame in (rgb, rgb // 2, rgb[::-1], rgb):

@@ -20,7 +20,7 @@ from skingate.boards.screen.model import pattern_picture, screen_picture
 from skingate.boards.screen.top import lights
 from skingate.cli import main
 from skingate.golden.pipeline import Run
-from skingate.screening import Screening, fitted
+from skingate.hardware.screening import Screening, fitted
 from skingate.sim.camera import Ov7670
 from skingate.sim.screen.desk import BROKEN, MISSING, PATTERN, SILENT, SPEEDUP, Desk, screen_design
 from skingate.sim.screen.monitor import Axis, NoSignal, first_frame

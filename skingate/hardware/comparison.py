@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 if TYPE_CHECKING:
-    from .sim import Bench
+    from ..sim import Bench
 
 
 class Totals(Protocol):

@@ -5,10 +5,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from .golden import Ellipse, Pipeline, Table
-from .golden.pipeline import Run
-from .golden.pixels import Pixels
-from .golden.stages import Phase, Planes, Stage
+from ..golden import Ellipse, Pipeline, Table
+from ..golden.pipeline import Run
+from ..golden.pixels import Pixels
+from ..golden.stages import Phase, Planes, Stage
 
 _STRIP = 1 << 18  # pixels at a time, so that temporaries stay in the processor's cache
 _YCRCB = ("y", "cr", "cb")

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .api import circuit_options, open_bench
-from .comparison import compare_frame
-from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
-from .fast import FastRun
-from .golden import Pipeline
-from .learn.datasets import Dataset, open_dataset
-from .learn.scoring import Scores, score_dataset
-from .support.errors import InputError
+from ..golden import Pipeline
+from ..hardware.circuit import circuit_options, open_bench
+from ..hardware.comparison import compare_frame
+from ..learn.datasets import Dataset, open_dataset
+from ..learn.scoring import Scores, score_dataset
+from ..software.detector import DEFAULT_MODEL, Model, load_model, require_classifier
+from ..software.fast import FastRun
+from ..support.errors import InputError
 
 if TYPE_CHECKING:
-    from .sim import Bench, Result
+    from ..sim import Bench, Result
 
 
 @dataclass(frozen=True)

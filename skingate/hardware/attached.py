@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .boards import wire
-from .boards.host import Host, LinkError
-from .boards.port import connect
+from ..boards import wire
+from ..boards.host import Host, LinkError
+from ..boards.port import connect
+from ..golden import Pipeline, all_colours
+from ..golden.pipeline import Run
+from ..golden.stages.regions import Region
+from ..software.detector import DEFAULT_MODEL, Model, load_model, require_classifier
+from ..support.frames import Order, Picture, as_rgb
+from ..support.progress import progress, waiting
 from .comparison import Comparison, first_difference
-from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
-from .golden import Pipeline, all_colours
-from .golden.pipeline import Run
-from .golden.stages.regions import Region
-from .support.frames import Order, Picture, as_rgb
-from .support.progress import progress, waiting
 
 if TYPE_CHECKING:
-    from .sim.terminal import Terminal
+    from ..sim.terminal import Terminal
 
 SIMULATED = "sim"
 _SIMULATED_TIMEOUT = 5  # seconds: a simulated self-test is silent for far longer than a real one
@@ -153,11 +153,11 @@ def attach(
 
 @contextmanager
 def _simulate(pipeline: Pipeline, output: str, tunable: bool) -> Iterator["Terminal"]:
-    from .boards.link import Link
-    from .boards.link.uart import MIN_CLOCKS_PER_BIT
-    from .hdl import Design
-    from .sim import Compiled
-    from .sim.terminal import Terminal
+    from ..boards.link import Link
+    from ..boards.link.uart import MIN_CLOCKS_PER_BIT
+    from ..hdl import Design
+    from ..sim import Compiled
+    from ..sim.terminal import Terminal
 
     # The fewest clocks a bit make the fastest simulation.
     max_size = None if pipeline.is_per_pixel else _SIMULATED_SIZE

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from .detector import Model, load_model
-from .golden import Pipeline
-from .golden.network import Network
-from .learn.datasets import Dataset, open_dataset
-from .learn.figures import Confusion
-from .learn.network.recipe import recipe_for
-from .support.errors import InputError, ToolError
-from .support.parallel import parallel_map
-from .support.progress import waiting
+from ..golden import Pipeline
+from ..golden.network import Network
+from ..learn.datasets import Dataset, open_dataset
+from ..learn.figures import Confusion
+from ..learn.network.recipe import recipe_for
+from ..software.detector import Model, load_model
+from ..support.errors import InputError, ToolError
+from ..support.parallel import parallel_map
+from ..support.progress import waiting
 
 NETWORKS = ("context", "context-small")
 _SCORED_PHOTOS = 200
@@ -61,7 +61,7 @@ def train_network(
     if not data.is_pictures:
         raise InputError(f"{data.name} is a table of pixels, and a network learns from photos")
 
-    from .learn.network.fitting import fit_network
+    from ..learn.network.fitting import fit_network
 
     network = fit_network(first.engine, data, recipe, device, kept)
     about = "Trained from scratch" if from_scratch else f"Fine-tuned from {first.name}"

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..golden import Pipeline
+from ..golden.pipeline import Run
+from ..golden.stages import Phase
 from .comparison import Comparison, first_difference
-from .golden import Pipeline
-from .golden.pipeline import Run
-from .golden.stages import Phase
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,66 +1,21 @@
-"""The short Python API. Amaranth loads only in the calls that need a circuit."""
+"""A detector's circuit, from Python. Amaranth loads only in the calls that need it."""
 
 import os
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
-import numpy as np
-
-from .boards.designs import Choices, Wiring, camera_options, refuse_choices
+from ..boards.designs import Choices, Wiring, camera_options, refuse_choices
+from ..golden import Pipeline, all_colours
+from ..software.detector import DEFAULT_MODEL, Model, load_model
+from ..support.errors import InputError
+from ..support.frames import Order, Picture, as_rgb
+from ..support.pictures import check_size
 from .comparison import Comparison, compare_frame
-from .detection import Detection
-from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
-from .golden import Pipeline, all_colours
-from .support.errors import InputError
-from .support.frames import Order, Picture, as_rgb
-from .support.pictures import check_size
-from .support.video import Video
 
 if TYPE_CHECKING:
-    from .boards import Board, Build
-    from .fast import FastRun
-    from .hdl import Options
-    from .sim import Bench, Result
-
-
-def detect(
-    picture: Picture, model: Model = DEFAULT_MODEL, *, order: Order | None = None
-) -> np.ndarray:
-    """The software mask: height x width of bool. An array needs `order`, "rgb" or "bgr"."""
-    return _start(model).still(as_rgb(picture, order))["skin"].view(bool)
-
-
-def score(
-    picture: Picture, model: Model = DEFAULT_MODEL, *, order: Order | None = None
-) -> np.ndarray:
-    """The score behind the mask: height x width of uint8, higher for more likely skin."""
-    return _start(model).still(as_rgb(picture, order))["score"]
-
-
-def detect_video(
-    video: str | os.PathLike[str] | Iterable[Picture],
-    model: Model = DEFAULT_MODEL,
-    *,
-    order: Order | None = None,
-) -> Iterator[Detection]:
-    """Each frame's `rgb`, `score`, `mask` and `regions`, with stages that remember earlier ones.
-
-    `video` is a file, a sequence such as "frames/%04d.png", "camera:0", or any pictures in order.
-    """
-    run = _start(model)
-    if isinstance(video, str | os.PathLike):
-        if order not in (None, "rgb"):
-            raise InputError(f"order={order!r} is for arrays: a file knows its own order")
-        video, order = Video(video), "rgb"
-    frames = (as_rgb(frame, order) for frame in video)
-    return (Detection.of(run.pipeline, rgb, run.step(rgb)) for rgb in frames)
-
-
-def _start(model: Model) -> "FastRun":
-    from .fast import FastRun
-
-    return FastRun(require_classifier(load_model(model)))
+    from ..boards import Board, Build
+    from ..hdl import Options
+    from ..sim import Bench, Result
 
 
 class Circuit(TypedDict, total=False):
@@ -121,7 +76,7 @@ def verify(
     **circuit: Unpack[Circuit],
 ) -> "Result":
     """Send all 16,777,216 colours through the circuit; where neighbours matter, random frames."""
-    from .sim.traffic import random_frames
+    from ..sim.traffic import random_frames
 
     options = circuit_options(circuit, stalls)
     pipeline = load_model(model, input=input)
@@ -141,7 +96,7 @@ def export(
     model: Model = DEFAULT_MODEL, *, input: str | None = None, **circuit: Unpack[Circuit]
 ) -> str:
     """The circuit as Verilog text."""
-    from .ip import Bundle
+    from ..ip import Bundle
 
     return Bundle(load_model(model, input=input), circuit_options(circuit)).verilog()
 
@@ -154,13 +109,13 @@ def build(
     **choices: Unpack[Choices],
 ) -> "Build":
     """Build a bitstream in the folder `out`. The result's `timing_met` says if it is usable."""
-    from . import boards
+    from .. import boards
 
     return boards.build(load_model(model), board, Path(out), **choices)
 
 
 def circuit_options(circuit: Circuit, stalls: bool = False) -> "Options":
-    from .hdl import Options
+    from ..hdl import Options
 
     # `bare` cannot be stalled at its output, so it is not the one that stalls are meant for.
     interface = circuit.get("interface") or ("stream" if stalls else "bare")
@@ -175,6 +130,6 @@ def open_bench(
     stalls: bool,
     trace: str | os.PathLike[str] | None = None,
 ) -> "Bench":
-    from .sim import Bench
+    from ..sim import Bench
 
     return Bench(pipeline, options, simulator, stalls=stalls, trace=Path(trace) if trace else None)

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from .golden import Pipeline
-from .golden.stages import Phase, Planes
-from .golden.stages.regions import Region
+from ..golden import Pipeline
+from ..golden.stages import Phase, Planes
+from ..golden.stages.regions import Region
 
 
 def region_json(record: tuple[int, ...]) -> dict[str, object]:

@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..boards.camera.options import STANDARD, CameraOptions
+from ..boards.host import Host
+from ..boards.port import connect
+from ..boards.watch import host as protocol
+from ..boards.watch.host import Sighting
+from ..boards.watch.layout import WORD_BYTES, crop_words
+from ..golden import Pipeline
+from ..golden.pixels import Pixels
+from ..software.detector import DEFAULT_MODEL, Model, load_model, require_classifier
+from ..support.errors import InputError
+from ..support.frames import Order, Picture, as_rgb
+from ..support.progress import progress
 from . import crops
 from .attached import SIMULATED, Device
-from .boards.camera.options import STANDARD, CameraOptions
-from .boards.host import Host
-from .boards.port import connect
-from .boards.watch import host as protocol
-from .boards.watch.host import Sighting
-from .boards.watch.layout import WORD_BYTES, crop_words
 from .crops import Snapshot
-from .detector import DEFAULT_MODEL, Model, load_model, require_classifier
-from .golden import Pipeline
-from .golden.pixels import Pixels
-from .support.errors import InputError
-from .support.frames import Order, Picture, as_rgb
-from .support.progress import progress
 
 if TYPE_CHECKING:
     from .simulated_camera import SimulatedCamera

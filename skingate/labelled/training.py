@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from .detector import Model, load_model, require_classifier
-from .golden import Pipeline, Table
-from .learn.counts import COLOURS, ColourCounts, colours_of
-from .learn.datasets import Dataset, open_dataset
-from .learn.method import ColourFunction, Method, Settings
-from .learn.methods import METHODS
-from .learn.quantise import INDEXES, Layout, evaluate
-from .learn.spaces import SPACES, space_named
-from .learn.training import Trained, fit, training_counts
+from ..golden import Pipeline, Table
+from ..learn.counts import COLOURS, ColourCounts, colours_of
+from ..learn.datasets import Dataset, open_dataset
+from ..learn.method import ColourFunction, Method, Settings
+from ..learn.methods import METHODS
+from ..learn.quantise import INDEXES, Layout, evaluate
+from ..learn.spaces import SPACES, space_named
+from ..learn.training import Trained, fit, training_counts
+from ..software.detector import Model, load_model, require_classifier
+from ..support.errors import InputError
 from .network_training import NETWORKS
-from .support.errors import InputError
 
 _TABULATED_COLOURS = 1_500_000
 

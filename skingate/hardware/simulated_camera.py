@@ -7,18 +7,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from .boards.camera.options import CameraOptions
-from .boards.host import Host
-from .boards.link.uart import MIN_CLOCKS_PER_BIT
-from .boards.watch.front import CORE
-from .boards.watch.top import CORE_DIVIDER, Watch
-from .golden import Pipeline
-from .hdl import Design
+from ..boards.camera.options import CameraOptions
+from ..boards.host import Host
+from ..boards.link.uart import MIN_CLOCKS_PER_BIT
+from ..boards.watch.front import CORE
+from ..boards.watch.top import CORE_DIVIDER, Watch
+from ..golden import Pipeline
+from ..hdl import Design
+from ..sim.camera import Ov7670, Rig
+from ..sim.serial import SerialPort
+from ..sim.simulator import Columns
+from ..support.errors import InputError
 from .screening import fitted
-from .sim.camera import Ov7670, Rig
-from .sim.serial import SerialPort
-from .sim.simulator import Columns
-from .support.errors import InputError
 
 _CLOCK_MHZ, _SPEEDUP = 48, 100
 _CLOCKS_PER_BIT = MIN_CLOCKS_PER_BIT * CORE_DIVIDER  # the fewest make the fastest simulation

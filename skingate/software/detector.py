@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from . import models
-from .golden import Pipeline, Rule
-from .golden.stages import parse_stage
-from .support.errors import InputError
+from .. import models
+from ..golden import Pipeline, Rule
+from ..golden.stages import parse_stage
+from ..support.errors import InputError
 
 Model = str | os.PathLike[str] | Pipeline
 

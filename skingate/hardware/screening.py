@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from .boards.designs import refuse_choices
+from ..boards.designs import refuse_choices
+from ..golden import Pipeline
+from ..golden.pipeline import Run
+from ..support.errors import InputError
+from ..support.progress import waiting
 from .comparison import Comparison
-from .golden import Pipeline
-from .golden.pipeline import Run
-from .support.errors import InputError
-from .support.progress import waiting
 
 if TYPE_CHECKING:
-    from .boards.camera.options import CameraOptions
+    from ..boards.camera.options import CameraOptions
 
 _FRAMES = 2  # the boxes are those of the frame before
 
@@ -31,8 +31,8 @@ class Screening:
     def __init__(
         self, pipeline: Pipeline, camera: "CameraOptions", family: str | None = None
     ) -> None:
-        from .boards.screen.look import boxed
-        from .sim.screen.desk import screen_design
+        from ..boards.screen.look import boxed
+        from ..sim.screen.desk import screen_design
 
         self._pipeline, self._camera = boxed(pipeline), camera
         self._design = screen_design(pipeline, camera, family)
@@ -60,8 +60,8 @@ class Screening:
         return Comparison(hardware, software, difference, mismatches, cycles, self.first_mismatch)
 
     def _hardware(self, photo: np.ndarray) -> np.ndarray:
-        from .sim.camera import Ov7670
-        from .sim.screen.desk import CLOCKS, SPEEDUP, Desk
+        from ..sim.camera import Ov7670
+        from ..sim.screen.desk import CLOCKS, SPEEDUP, Desk
 
         options = self._camera
         camera = Ov7670(
@@ -81,9 +81,9 @@ class Screening:
         return screen
 
     def _software(self, photo: np.ndarray) -> np.ndarray:
-        from .boards.camera.options import as_seen
-        from .boards.screen.look import View
-        from .boards.screen.model import screen_picture
+        from ..boards.camera.options import as_seen
+        from ..boards.screen.look import View
+        from ..boards.screen.model import screen_picture
 
         seen, run = as_seen(photo, self._camera), Run(self._pipeline)
         *_, before, last = (run.step(seen) for _ in range(self._frames))

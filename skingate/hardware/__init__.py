@@ -1,0 +1,1 @@
+"""Circuits and boards, real or simulated: made, run, and held against software."""

@@ -1,0 +1,1 @@
+"""What takes labelled data: training a detector, and scoring one."""

@@ -1,0 +1,1 @@
+"""Choosing a detector, and running it quickly in software."""
