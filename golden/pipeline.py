@@ -87,6 +87,10 @@ class Pipeline:
         return isinstance(self.engine, KMeans)
 
     @property
+    def needs_a_frame_first(self) -> bool:
+        return any(stage.needs_a_frame_first for stage in self.stages)
+
+    @property
     def is_network(self) -> bool:
         return isinstance(self.engine, Network)
 
@@ -176,7 +180,7 @@ class Run:
 
     def still(self, rgb: np.ndarray) -> Planes:
         """A picture by itself. It goes through twice if a stage acts on the frame before."""
-        if any(stage.needs_a_frame_first for stage in self.pipeline.stages):
+        if self.pipeline.needs_a_frame_first:
             self.step(rgb)
         return self.step(rgb)
 

@@ -66,7 +66,7 @@ class Attached:
     def compare(self, rgb: np.ndarray) -> Comparison:
         """A picture by itself. It goes through twice if a stage acts on the frame before."""
         compare = self.start_video()
-        if not any(stage.needs_a_frame_first for stage in self._pipeline.stages):
+        if not self._pipeline.needs_a_frame_first:
             return compare(rgb)
         first, second = compare(rgb), compare(rgb)
         mismatches, cycles = first.mismatches + second.mismatches, first.cycles + second.cycles

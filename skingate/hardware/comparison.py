@@ -76,8 +76,7 @@ def first_difference(rgb: np.ndarray, hardware: np.ndarray, software: np.ndarray
 def compare_frame(bench: "Bench", rgb: np.ndarray) -> Comparison:
     """A picture by itself. It goes through twice if a stage acts on the frame before."""
     _restart(bench)
-    twice = any(stage.needs_a_frame_first for stage in bench.pipeline.stages)
-    return _compare(bench, [rgb] * (1 + twice))
+    return _compare(bench, [rgb] * (1 + bench.pipeline.needs_a_frame_first))
 
 
 def start_video(bench: "Bench") -> Callable[[np.ndarray], Comparison]:

@@ -37,7 +37,7 @@ class Screening:
         self._pipeline, self._camera = boxed(pipeline), camera
         self._design = screen_design(pipeline, camera, family)
         # After a stage that needs a frame first, the boxes need one more.
-        self._frames = _FRAMES + any(each.needs_a_frame_first for each in self._pipeline.stages)
+        self._frames = _FRAMES + self._pipeline.needs_a_frame_first
         self.pixels = self.mismatches = self.cycles = 0
         self.first_mismatch: str | None = None
         self.sim_seconds = 0.0
