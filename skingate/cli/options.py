@@ -140,9 +140,9 @@ def circuit(args: argparse.Namespace) -> "Circuit":
 
 
 def circuit_options(args: argparse.Namespace) -> "Options":
-    from ..hardware import api
+    from ..hardware.circuit import circuit_options as options_of
 
-    return api.circuit_options(circuit(args), getattr(args, "stalls", False))
+    return options_of(circuit(args), getattr(args, "stalls", False))
 
 
 def size(text: str) -> tuple[int, int]:
