@@ -95,7 +95,7 @@ def _cost(arguments: list[str], home: Path, cache: Path) -> Cost:
 
 def calls() -> str:
     """The calls that take a picture. The others do just what their commands do."""
-    chosen = [
+    chosen: list[tuple[Callable[..., Any], str]] = [
         *((skingate.detect, name) for name in ("ellipse", *_MODELS)),
         (skingate.compare, "ellipse"),
     ]
