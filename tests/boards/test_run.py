@@ -14,11 +14,11 @@ from amaranth.lib import wiring
 from PIL import Image
 
 import skingate
-from skingate import attached
 from skingate.boards import port as ports
 from skingate.boards.host import Host, LinkError
 from skingate.boards.link import Link, top
 from skingate.cli import main
+from skingate.hardware import attached
 from skingate.hdl import Core, Design
 from skingate.sim import Compiled
 from skingate.sim.serial import SerialPort
