@@ -1,41 +1,123 @@
-"""The docs' examples run. A block marked `slow` runs only in the slow tests."""
+"""The examples of the README and of docs/ run, each page's in order, in a folder of their own.
+
+A block is left to the slow tests if it is marked `slow`, or builds or trains. A command that
+needs a board is only parsed, and set-up commands such as `make` are passed over.
+"""
 
 import re
 import shlex
 import shutil
+import subprocess
+from importlib.util import find_spec
+from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 
-pytestmark = pytest.mark.parametrize("slow", [False, pytest.param(True, marks=pytest.mark.slow)])
+from skingate import load_model
+from skingate.cli import make_parser
+from skingate.hardware import attached
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PYTHON_TESTED_ELSEWHERE = {"ip.md", "extending.md"}
+
+
+def blocks(page, slow):
+    found = re.findall("^```(sh|python)( slow)?\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    return [
+        (language, text)
+        for language, mark, text in found
+        if slow or not (mark or re.search(r"skingate[ .](build|train)", text))
+        if language == "sh" or page.name not in PYTHON_TESTED_ELSEWHERE
+    ]
+
+
+def commands(text):
+    for line in text.replace("\\\n", "").splitlines():
+        if words := shlex.split(line, comments=True):
+            yield Path(words[0]).name, words[1:]
+
+
+def cases():
+    for page in PAGES:
+        if blocks(page, False):
+            yield pytest.param(page, False, id=page.name)
+        if blocks(page, True) != blocks(page, False):
+            yield pytest.param(page, True, id=f"{page.name}, all", marks=pytest.mark.slow)
 
 
 @pytest.fixture
-def examples(root, here, slow):
+def files(root, here, rgb, frames, photo, clip):
+    """What the examples take the reader to have."""
     shutil.copytree(root / "samples", here / "samples")
-
-    def blocks(page, language):
-        fence = f"^```{language}{'(?: slow)?' if slow else ''}\n(.*?)^```"
-        found = re.findall(fence, (root / "docs" / page).read_text("utf-8"), re.M | re.S)
-        assert found
-        return "".join(found)
-
-    return blocks
-
-
-def test_commands(examples, cli):
-    for line in examples("commands.md", "sh").splitlines():
-        program, *arguments = shlex.split(line)
-        ran = cli(*arguments)
-        assert (program, ran.status, ran.err) == ("skingate", 0, ""), line
-
-
-def test_video(examples, cli, clip, photo):
-    clip("clip.mp4")
+    photo("photo.jpg")
     photo("frames/0001.png")
-    for line in examples("video.md", "sh").splitlines():
-        assert cli(*shlex.split(line)[1:]).status == 0, line
-    exec(examples("video.md", "python"), {})
+    clip("clip.mp4")
+    photo("1100nm.png", rgb[..., 0])
+    photo("1400nm.png", rgb[..., 0] // 5)
+    sets = [(f"{each}/images", f"{each}/masks") for each in ("my-photos", "my-other-photos")]
+    for images, masks in [*sets, ("photos", "truth")]:
+        for at, frame in enumerate(frames):
+            photo(f"{images}/{at}.png", frame)
+            photo(f"{masks}/{at}.png", frame[..., 0] > frame[..., 2].astype(int) + 40)
+    Path("pixels.csv").write_text("r,g,b,label\n224,172,140,1\n90,140,230,0\n")
 
 
-def test_python(examples):
-    exec(examples("python.md", "python"), {})
+@pytest.fixture
+def follow(files, cli):
+    def run(page, slow):
+        text, names, printed = page.read_text("utf-8"), {}, ""
+        for name, source in re.findall(r"Save it as `(.*)`\.\n\n```.*\n((?s:.*?))```", text):
+            Path(name).write_text(source)
+        for language, block in blocks(page, slow):
+            if language == "python":
+                if "/dev/tty" not in block:
+                    exec(block, names)
+                continue
+            for program, arguments in commands(block):
+                if program in ("iverilog", "vvp"):
+                    printed += subprocess.check_output([program, *arguments], text=True)
+                elif program == "skingate" and (arguments := affordable(arguments)):
+                    ran = cli(*arguments)
+                    assert ran.status == 0, (arguments, ran.err)
+        return names, printed
+
+    return run
+
+
+def affordable(arguments):
+    if re.search("--program|/dev/tty", " ".join(arguments)):
+        return None
+    if arguments[0] == "train" and arguments[1].startswith("context"):
+        return [*arguments, "--steps", "2", "--batch", "1"] if find_spec("torch") else None
+    return arguments
+
+
+@pytest.mark.parametrize(("page", "slow"), list(cases()))
+def test_the_examples_run(follow, page, slow):
+    follow(page, slow)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_is_fenced_and_parses(page):
+    assert not re.findall("\n\n    (skingate .*)", page.read_text("utf-8"))
+    for text in (text for language, text in blocks(page, True) if language == "sh"):
+        for program, arguments in commands(text):
+            if program == "skingate":
+                make_parser().parse_args(arguments)
+
+
+def test_getting_started_gives_what_it_promises(follow):
+    names, printed = follow(ROOT / "docs/start.md", False)
+    assert 0 < names["mask"].mean() < 255
+    assert np.array_equal(cv2.imread("out/photo.hw.png", cv2.IMREAD_GRAYSCALE), names["mask"])
+    assert printed.startswith("1 of 2 pixels are skin")
+
+
+@pytest.mark.slow
+def test_the_link_example_runs_on_a_simulated_board(files):
+    ((_, block),) = blocks(ROOT / "docs/link.md", True)
+    with attached._simulate(load_model("box"), "mask", False) as terminal:
+        exec(block.replace('"/dev/ttyUSB1"', repr(terminal.path)), {})
