@@ -1,6 +1,8 @@
 """A run's state on disk, so that it can go on after an interruption."""
 
 import pickle
+import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,12 +27,17 @@ class Checkpoint:
     def restore(self, learner: Learner) -> int:
         """The step to go on from. Loading runs no code."""
         try:
+            with zipfile.ZipFile(self.path) as archive:  # PyTorch heeds no checksum
+                if damaged := archive.testzip():
+                    raise zipfile.BadZipFile(damaged)
             saved = torch.load(self.path, "cpu", weights_only=True)
             if saved["run"] == self.run:
                 learner.restore(saved["state"])
                 return int(saved["step"])
         except (
             pickle.PickleError,
+            zipfile.BadZipFile,
+            zlib.error,
             OSError,
             RuntimeError,
             EOFError,

@@ -33,9 +33,8 @@ def test_the_board_recovers_from_anything(plug, picture, seeds):
     port = plug()
     for seed in seeds:
         pick, rgb = random.Random(seed), picture(30, 9, seed)
-        for _ in range(12):
-            port.write(rubbish(pick, [*Request, 0, 0xFF]))
-        port.advance(pick.randrange(1, 14 * wire.PACKET_BYTES))
+        sent = port.write(b"".join(rubbish(pick, [*Request, 0, 0xFF]) for _ in range(12)))
+        port.advance(sent)  # the board may still be answering when the host comes
         assert np.array_equal(Host(port, BOX, timeout=QUICK).process(rgb), BOX.mask(rgb)), seed
 
 

@@ -124,7 +124,9 @@ def test_a_resumed_run_gives_the_same_weights(tmp_path, monkeypatch):
     assert train(seed=1) != whole
     with pytest.raises(skingate.InputError, match="other photos, options"):
         train(checkpoint=path, resume=True, seed=1)
-    for damaged in path.read_bytes()[:5000], b"", b"text":
+    flipped = bytearray(path.read_bytes())
+    flipped[len(flipped) // 2 :: 4001] = bytes(x ^ 1 for x in flipped[len(flipped) // 2 :: 4001])
+    for damaged in flipped, path.read_bytes()[:5000], b"", b"text":
         path.write_bytes(damaged)
         with pytest.raises(skingate.InputError, match="damaged"):
             train(checkpoint=path, resume=True)
