@@ -14,12 +14,13 @@ import pytest
 from PIL import Image
 
 import skingate
-from skingate import crops, live
 from skingate.boards import wire
 from skingate.boards.camera.options import CameraOptions, as_seen
+from skingate.boards.detectors import with_finder
 from skingate.boards.host import Host, LinkError
 from skingate.cli import main
 from skingate.golden.pipeline import Run
+from skingate.hardware import crops, live
 from skingate.hardware.screening import fitted
 from skingate.hardware.simulated_camera import Projector, simulate
 from skingate.sim.camera import Ov7670
@@ -75,7 +76,7 @@ def device(monkeypatch, power_up, small):
 
 
 def golden(rgb, pipeline=PIPELINE, options=SMALL):
-    return Run(wire.with_finder(pipeline)).step(as_seen(fitted(rgb, options.size), options))
+    return Run(with_finder(pipeline)).step(as_seen(fitted(rgb, options.size), options))
 
 
 def regions(rgb, *how):
@@ -309,3 +310,8 @@ def test_at_full_size(power_up, photos, format, stages, at, pixels):
 def test_it_builds_for_the_icebreaker(tmp_path):
     built = skingate.build(board="icebreaker", design="camera", out=tmp_path)
     assert built.timing_met and built.bitstream.exists()
+    rates = {name: clock["clock_mhz"] for name, clock in built.clocks.items()}
+    assert rates == {"sync": 48, "core": 24, "camera": 25}
+    assert {"clock_mhz": built.clock_mhz, "fmax_mhz": built.fmax_mhz} == built.clocks["core"]
+    assert built.fmax_mhz < built.clocks["sync"]["fmax_mhz"] < built.clocks["camera"]["fmax_mhz"]
+    assert built.fingerprint == skingate.load_model(stages=["regions:256"]).fingerprint
