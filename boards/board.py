@@ -46,7 +46,10 @@ class Board:
 
     def make_platform(self) -> Any:
         named = self.platform
-        return (pkgutil.resolve_name(named) if isinstance(named, str) else named)()
+        platform = (pkgutil.resolve_name(named) if isinstance(named, str) else named)()
+        if platform.default_clk is None or ("uart", 0) not in platform.resources:
+            raise InputError(f"{self.name}'s platform needs a default clock and a `uart` resource")
+        return platform
 
 
 BOARDS = {

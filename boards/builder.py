@@ -5,14 +5,16 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ..support.errors import ToolError
 from ..support.files import write_whole
 from ..support.tools import require_tool, run_tool
+from . import capacity
 from .board import Board, find_board
-from .designs import CAMERA_MHZ, Choices, camera_design, camera_top, check_choices, link_top
+from .designs import Choices, check_choices, make_top
 
 if TYPE_CHECKING:
     from ..golden import Pipeline
@@ -22,7 +24,8 @@ if TYPE_CHECKING:
 class Build:
     """The outcome of a build. The file `bitstream` exists only if `timing_met`.
 
-    `clock_mhz` and `fmax_mhz` are the pixel core's, and `clocks` has both for every clock.
+    `clock_mhz` and `fmax_mhz` are the pixel core's, whose domain is `core_clock`. `clocks` has both
+    for every domain.
     """
 
     board: str
@@ -40,6 +43,7 @@ class Build:
     fmax_mhz: float
     timing_met: bool
     clocks: dict[str, dict[str, float]] = field(default_factory=dict)
+    core_clock: str = "sync"
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {
@@ -62,19 +66,12 @@ def build(
     if (baud := choices.get("baud")) is not None:
         board = replace(board, baud=baud)
     design, program = choices.get("design", "link"), choices.get("program")
-    camera = camera_design(board) if design == "camera" else None
     if program:
         require_tool(board.programmer[0])
     platform = board.make_platform()
     family = family_of(platform)
-    oscillator_mhz = platform.default_clk_frequency / 1e6
-    if camera:
-        pll = family.pll.solve(oscillator_mhz, camera.clock_mhz, **camera.more_mhz)
-        clocks = pll.clocks_mhz | {"camera": CAMERA_MHZ}
-    else:
-        pll = family.pll.solve(oscillator_mhz, board.clock_mhz)
-        clocks = pll.clocks_mhz
-    top = (camera_top if camera else link_top)(pipeline, board, pll.mhz * 1e6, choices)
+    solve = partial(family.pll.solve, platform.default_clk_frequency / 1e6)
+    top = make_top(pipeline, board, solve, choices)
     stem = board.name if design == "link" else f"{board.name}.{design}"
 
     def file(suffix: str) -> Path:
@@ -89,11 +86,17 @@ def build(
     ):
         stale.unlink(missing_ok=True)
     try:
-        products = implement(platform, Chip(top.component, board, pll), clocks)
+        products = implement(platform, Chip(top.component, board, top.pll), top.clocks_mhz)
+        resources = capacity.as_rated(products.resources, board.part)
+        if capacity.is_exceeded(resources):
+            raise ToolError("the design does not fit", products.logs["placement"].read_text())
     except ToolError as error:
         if error.log:
             write_whole(file(".error.log"), error.log)
-        raise
+        counts = capacity.as_rated(capacity.logged(error.log, family.resources), board.part)
+        raise ToolError(
+            capacity.shortage(counts, family.block_kbits) or str(error), error.log
+        ) from None
 
     result = Build(
         board=board.name,
@@ -106,14 +109,15 @@ def build(
         max_size=top.max_size,
         baud=board.baud,
         bitstream=bitstream,
-        resources=products.resources,
-        clock_mhz=pll.mhz,
-        fmax_mhz=round(products.fmax_mhz["sync"], 2),
+        resources=resources,
+        clock_mhz=top.clocks_mhz[top.core],
+        fmax_mhz=round(products.fmax_mhz[top.core], 2),
         timing_met=products.bitstream is not None,
         clocks={
             name: {"clock_mhz": mhz, "fmax_mhz": round(products.fmax_mhz[name], 2)}
-            for name, mhz in clocks.items()
+            for name, mhz in top.clocks_mhz.items()
         },
+        core_clock=top.core,
     )
     for step, log in products.logs.items():
         write_whole(file(f".{step}.log"), log.read_bytes())

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import ClockDomain, Elaboratable, Module, Signal
+from amaranth import ClockDomain, Elaboratable, Module, Signal, Value
 from amaranth.lib import cdc, io
 
 from .board import Board
@@ -40,3 +40,10 @@ class Chip(Elaboratable):
         if hasattr(design, "attach"):
             design.attach(m, platform, self._board)
         return m
+
+
+def attach_leds(m: Module, platform: Any, name: str, leds: Value) -> None:
+    """Each bit of `leds` lights the board's resource of that `name` and its number."""
+    for at, lit in enumerate(leds):
+        m.submodules[f"{name}{at}"] = buffer = io.Buffer("o", platform.request(name, at, dir="-"))
+        m.d.comb += buffer.o.eq(lit)

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from ..golden import Pipeline
     from .board import Board
     from .camera.options import CameraOptions
+    from .pll import Pll
 
 DESIGNS = ("link", "self-test", "camera")
 CAMERA_MHZ = 25  # the fastest PCLK that a camera design takes
+CORE, CORE_DIVIDER = "core", 2  # a domain that is divided from `sync`, for a slow chip's pipeline
 
 
 class Wiring(TypedDict, total=False):
@@ -47,29 +49,39 @@ class Choices(Wiring, total=False):
 @dataclass(frozen=True)
 class CameraDesign:
     """`top` names a component as "module:Class". It is made from a pipeline, its `CameraOptions`,
-    `clock_hz` and, if it has a `uart`, `baud`. Its `attach`, as in `Chip`, connects its pins.
+    `clock_hz` and, if it has a `uart`, `baud`. Its `attach`, as in `Chip`, connects its pins,
+    and its `pipeline` is the one that it really runs.
 
     `clock_mhz` is the least that `sync` runs at. `more_mhz` are further domains from the same PLL.
+    With `divided`, it makes the domain `CORE`, and its pipeline runs there.
     """
 
     top: str
     clock_mhz: float
     more_mhz: dict[str, float] = field(default_factory=dict)
     uart: bool = False
+    divided: bool = False
 
 
 SCREEN = CameraDesign("skingate.boards.screen.top:Screen", 100, {"shift": 125, "pixel": 25})
+WATCH = CameraDesign("skingate.boards.watch.top:Watch", 48, uart=True, divided=True)
 CAMERA_DESIGNS = {
-    **{f"ulx3s-{size}f": SCREEN for size in (12, 25, 45, 85)},
-    "icebreaker": CameraDesign("skingate.boards.watch.top:Watch", 48, uart=True),
+    **{f"ulx3s-{size}f": SCREEN for size in (25, 45, 85)},  # the store outgrows the 12F
+    "icebreaker": WATCH,
 }
 
 
 @dataclass(frozen=True)
 class Top:
-    """A design's component, and what a build's summary says of it."""
+    """A design's component and clocks, and what a build's summary says of it.
+
+    `clocks_mhz` has every domain, with any clock from a pin last. The pipeline runs in `core`.
+    """
 
     component: Any
+    pll: Pll
+    clocks_mhz: dict[str, float]
+    core: str
     fingerprint: str
     max_size: tuple[int, int]
 
@@ -77,8 +89,8 @@ class Top:
 def camera_design(board: Board) -> CameraDesign:
     if board.name not in CAMERA_DESIGNS:
         raise InputError(
-            f"{board.name} has no camera design, which needs a pin-out for the camera and a way "
-            f"to show its results: choose from {', '.join(CAMERA_DESIGNS)}"
+            f"{board.name} has no camera design, which needs a pin-out for the camera, a way "
+            f"to show its results, and room: choose from {', '.join(CAMERA_DESIGNS)}"
         )
     return CAMERA_DESIGNS[board.name]
 
@@ -110,23 +122,36 @@ def refuse_choices(choices: Mapping[str, Any], names: Iterable[str], design: str
             raise InputError(f"--{name.replace('_', '-')} does not apply to the {design} design")
 
 
-def camera_top(pipeline: Pipeline, board: Board, clock_hz: float, choices: Choices) -> Top:
+def make_top(pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choices: Choices) -> Top:
+    """The design of `choices`. `solve` gives the board's PLL for the rates that it needs."""
+    make = _camera_top if choices.get("design") == "camera" else _link_top
+    return make(pipeline, board, solve, choices)
+
+
+def _camera_top(
+    pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choices: Choices
+) -> Top:
     design, camera = camera_design(board), camera_options(choices)
     if choices.get("baud") and not design.uart:
         raise InputError(f"--baud does not apply to the camera design of {board.name}")
     more = {"baud": board.baud} if design.uart else {}
-    component = pkgutil.resolve_name(design.top)(pipeline, camera, clock_hz, **more)
-    return Top(component, pipeline.fingerprint, camera.size)
+    pll = solve(design.clock_mhz, **design.more_mhz)
+    component = pkgutil.resolve_name(design.top)(pipeline, camera, pll.mhz * 1e6, **more)
+    divided = {CORE: pll.mhz / CORE_DIVIDER} if design.divided else {}
+    clocks = pll.clocks_mhz | divided | {"camera": CAMERA_MHZ}
+    core = CORE if design.divided else "sync"
+    return Top(component, pll, clocks, core, component.pipeline.fingerprint, camera.size)
 
 
-def link_top(pipeline: Pipeline, board: Board, clock_hz: float, choices: Choices) -> Top:
+def _link_top(pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choices: Choices) -> Top:
     from .link import Link
 
+    pll = solve(board.clock_mhz)
     frames = choices.get("design") != "self-test"
     largest = None if pipeline.is_per_pixel else board.largest_frame(pipeline)
     link = Link(
         pipeline,
-        clock_hz / board.baud,
+        pll.mhz * 1e6 / board.baud,
         choices.get("output", "mask"),
         tunable=choices.get("tunable", False),
         max_size=choices.get("max_size") or largest,
@@ -134,4 +159,5 @@ def link_top(pipeline: Pipeline, board: Board, clock_hz: float, choices: Choices
         self_test=(board.self_test and pipeline.is_per_pixel) or not frames,
     )
     identity = link.identity
-    return Top(link, identity.fingerprint, (identity.max_width, identity.max_height))
+    size = identity.max_width, identity.max_height
+    return Top(link, pll, pll.clocks_mhz, "sync", identity.fingerprint, size)

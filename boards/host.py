@@ -9,6 +9,7 @@ import numpy as np
 from ..golden import Pipeline
 from ..support.errors import InputError, SkingateError
 from . import wire
+from .detectors import with_finder
 from .wire import Identity, Packet, Reply, Request
 
 _RETRIES = 20
@@ -74,7 +75,7 @@ class Host:
         identity, expected = self._greet(), self._expected
         if expected is not None:
             if identity.camera:
-                expected = wire.with_finder(expected)
+                expected = with_finder(expected)
             fingerprint, writes = wire.circuit_for(expected, identity.tunable)
             if identity.fingerprint != fingerprint:
                 held = "a tunable circuit for " * identity.tunable + repr(identity.model)

@@ -10,8 +10,7 @@ from ..support.cache import cached
 from ..support.errors import ToolError
 from ..support.tools import run_tool, tool_identity
 from . import netlist
-from .capacity import shortage
-from .families import Family, family_of
+from .families import family_of
 
 _TOP = "top"
 _REPORT = "report.json"
@@ -71,7 +70,9 @@ def implement(platform: Any, top: Any, clocks_mhz: Mapping[str, float]) -> Produ
             except ToolError as error:
                 if _UNLUCKY in str(error) and (seed != _SEEDS[-1] or (folder / _REPORT).exists()):
                     continue
-                raise _explained(error, folder / logs["placement"], family) from None
+                log = folder / logs["placement"]  # which says more than nextpnr printed
+                whole = log.read_text(errors="replace") if log.exists() else error.log
+                raise ToolError(str(error), whole) from None
             if all(mhz >= clocks_mhz[name] for name, mhz in _fmax_mhz(folder, clocks_mhz).items()):
                 _run(pack, folder, "packing")
                 break
@@ -115,9 +116,3 @@ def _fmax_mhz(folder: Path, domains: Mapping[str, float]) -> dict[str, float]:
     if missing := [name for name, rates in found.items() if not rates]:
         raise ToolError(f"nextpnr did not time the clock {missing[0]!r}")
     return {name: min(rates) for name, rates in found.items()}
-
-
-def _explained(error: ToolError, log_file: Path, family: Family) -> ToolError:
-    """`error` with nextpnr's whole log, and with what ran out if that is the cause."""
-    log = log_file.read_text(errors="replace") if log_file.exists() else error.log
-    return ToolError(shortage(log, family.resources, family.block_kbits) or str(error), log)

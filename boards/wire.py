@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..golden import Pipeline
-from ..golden.stages import Phase
-from ..golden.stages.regions import Bbox, Regions
+from ..golden.stages.regions import Bbox
 from ..golden.tuning import Tuning
 from ..support.errors import InputError
 
@@ -43,7 +42,6 @@ BITS_PER_PIXEL = {"mask": 1, "score": 8}
 FIELDS = {"mask": "skin", "score": "score"}  # the core's name for each kind of result
 CHECKSUM_BYTES = 4
 WRITE = struct.Struct("<HI")  # a register's word index, and its value
-_LEAST_AREA = 256  # a sensor's noise makes hundreds of smaller regions
 CAMERA_FORMATS = (None, "rgb565", "yuv422")
 RECORD_BYTES = {"x0": 2, "y0": 2, "x1": 2, "y1": 2, "area": 4, "sum_x": 6, "sum_y": 6}
 
@@ -127,13 +125,6 @@ def circuit_for(pipeline: Pipeline, tunable: bool) -> tuple[str, list[tuple[Requ
     pieces = (entries[at : at + PAYLOAD_BYTES] for at in range(0, len(entries), PAYLOAD_BYTES))
     requests = [(Request.WRITE, each) for each in words]
     return tuning.fingerprint, requests + [(Request.ENTRIES, each) for each in pieces]
-
-
-def with_finder(pipeline: Pipeline) -> Pipeline:
-    """The pipeline that a camera board runs: `regions` is added if nothing finds any."""
-    if any(stage.phase is Phase.REGIONS for stage in pipeline.stages):
-        return pipeline
-    return replace(pipeline, stages=(*pipeline.stages, Regions(_LEAST_AREA)))
 
 
 def check_sweepable(pipeline: Pipeline) -> None:

@@ -10,8 +10,9 @@ from amaranth.lib.wiring import In, Out
 
 from ...support.errors import InputError
 from ..board import Board
+from ..designs import CAMERA_MHZ
 
-PCLK_HZ = 25e6  # the most that the camera is given, and so gives back
+PCLK_HZ = CAMERA_MHZ * 1e6  # the most that the camera is given, and so gives back
 
 # As the FPGA sees them. SIOD is open drain: `siod_low` pulls it low, and `siod` is its level.
 PINS = wiring.Signature(
@@ -31,7 +32,7 @@ PINS = wiring.Signature(
 
 
 @dataclass(frozen=True)
-class Wiring:
+class _Header:
     """The boards whose names start with `prefix`. `attrs` go on every pin."""
 
     title: str
@@ -40,9 +41,9 @@ class Wiring:
     pull_up: dict[str, Any]
 
 
-_WIRINGS = (
-    Wiring("ULX3S", "ulx3s", {"IO_TYPE": "LVCMOS33"}, {"PULLMODE": "UP"}),
-    Wiring("iCEBreaker", "icebreaker", {"IO_STANDARD": "SB_LVCMOS"}, {"PULLUP": 1}),
+_HEADERS = (
+    _Header("ULX3S", "ulx3s", {"IO_TYPE": "LVCMOS33"}, {"PULLMODE": "UP"}),
+    _Header("iCEBreaker", "icebreaker", {"IO_STANDARD": "SB_LVCMOS"}, {"PULLUP": 1}),
 )
 # The port, the module's label, and each board's pin as that board labels it. PCLK is on a clock
 # input of both FPGAs, with a quiet wire beside it.
@@ -76,7 +77,7 @@ def _connector_pin(label: str) -> str:
 
 def camera_resource(board: Board) -> Resource:
     """The camera on `board`'s connectors."""
-    for column, each in enumerate(_WIRINGS):
+    for column, each in enumerate(_HEADERS):
         if board.name.startswith(each.prefix):
             pins: dict[str, list[str]] = {}
             for port, _, *labels in _WIRES:
@@ -87,7 +88,7 @@ def camera_resource(board: Board) -> Resource:
                 for port, names in pins.items()
             )
             return Resource("camera", 0, *signals, Attrs(**each.attrs))
-    titles = " and the ".join(each.title for each in _WIRINGS)
+    titles = " and the ".join(each.title for each in _HEADERS)
     raise InputError(f"{board.name} has no wiring for a camera; the {titles} have")
 
 
@@ -112,8 +113,8 @@ def attach(m: Module, platform: Any, board: Board, camera_pins: Any) -> None:
 def wiring_table() -> str:
     """Every wire, as a Markdown table."""
     rows = [
-        ("Camera", *(each.title for each in _WIRINGS)),
-        ("---",) * (1 + len(_WIRINGS)),
+        ("Camera", *(each.title for each in _HEADERS)),
+        ("---",) * (1 + len(_HEADERS)),
         ("3V3", "3.3V on J1", "1A pin 6"),
         ("GND", "GND on J1", "1A pin 5"),
         *(wire[1:] for wire in _WIRES),

@@ -13,6 +13,7 @@ from ...hdl.stages import staged
 from ...hdl.streams import PIXEL, fields_of
 from ...support.errors import InputError
 from .. import wire
+from ..detectors import check_detector
 from .ends import REQUEST_SLOTS, Ends
 from .frames import Packer, Unpacker
 from .reporter import Reporter
@@ -20,16 +21,6 @@ from .selftest import SelfTest
 from .tuner import add_tuner
 
 _REPLY_SLOTS = {"mask": 4, "score": 16}  # each makes a window of over 35 ms at 3 Mbaud
-
-
-def check_detector(pipeline: Pipeline) -> None:
-    if pipeline.is_converter:
-        raise InputError(
-            f"{pipeline.name!r} only converts colours, and a board returns masks: choose a detector"
-        )
-    pipeline.require_circuit()
-    if pipeline.input != "rgb888":
-        raise InputError(f"the link carries rgb888 pixels, not {pipeline.input}")
 
 
 class Link(wiring.Component):

@@ -55,8 +55,21 @@ class Display(wiring.Component):
     def _label(self, m: Module, x: Value, y: Value) -> Value:
         """Whether this dot lies in the threshold's label, and whether it is lit."""
         digits = Signal(12)
-        decimals = Array(Const(int(f"{n:03}"[::-1], 16), 12) for n in range(256))
-        m.d.sync += digits.eq(decimals[self.threshold])
+        m.d.sync += digits.eq(Cat(decimal_digits(m, self.threshold)))
         glyphs = Array(Cat(Const(dot, 1) for row in glyph for dot in row) for glyph in GLYPHS)
         lit = Value.cast(glyphs[digits.word_select(x[2:4], 4)]).bit_select(Cat(x[:2], y[:3]), 1)
         return Cat((x < LABEL_SIZE[0]) & (y < LABEL_SIZE[1]), lit)
+
+
+def decimal_digits(m: Module, byte: Value) -> list[Value]:
+    """Hundreds, tens and ones. A table of all 256 would take a simulator minutes to compile."""
+    digits = []
+    for weight, bits in (100, 2), (10, 4):
+        digit = Signal(4)
+        for bit in reversed(range(bits)):
+            rest = Signal(range(weight << bit))
+            m.d.comb += digit[bit].eq(byte >= weight << bit)
+            m.d.comb += rest.eq(Mux(digit[bit], byte - (weight << bit), byte))
+            byte = rest
+        digits.append(digit)
+    return [*digits, byte]

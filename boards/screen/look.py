@@ -5,8 +5,7 @@ from enum import IntEnum
 
 from ...golden import Pipeline
 from ...golden.stages import Phase
-from ...golden.stages.regions import Regions
-from ...support.errors import InputError
+from ..detectors import check_detector, with_finder
 
 
 class View(IntEnum):
@@ -19,7 +18,6 @@ class View(IntEnum):
 
 
 THRESHOLD_STEP = 8
-LEAST_BOXED = 256  # pixels: smaller regions are noise, and their boxes would only flicker
 
 # A block RAM's word has 9 bits, so each channel gets 3. A dither hides their steps.
 LEVELS = 7
@@ -58,12 +56,6 @@ def pattern_cell(size: tuple[int, int]) -> tuple[int, int]:
 
 def boxed(pipeline: Pipeline) -> Pipeline:
     """`pipeline` with a stage that finds boxes, and without `overlay`: the screen draws them."""
-    if pipeline.is_converter:
-        raise InputError(f"{pipeline.name!r} only converts colours: choose a detector")
-    pipeline.require_circuit()
-    if pipeline.input != "rgb888":
-        raise InputError(f"the camera's front end gives rgb888 pixels, not {pipeline.input}")
-    stages = [stage for stage in pipeline.stages if stage.phase is not Phase.OVERLAY]
-    if not any(stage.phase is Phase.REGIONS for stage in stages):
-        stages.append(Regions(LEAST_BOXED))
-    return replace(pipeline, stages=tuple(stages))
+    check_detector(pipeline)
+    stages = tuple(stage for stage in pipeline.stages if stage.phase is not Phase.OVERLAY)
+    return with_finder(replace(pipeline, stages=stages))

@@ -12,9 +12,11 @@ from ..board import Board
 from ..camera import pins
 from ..camera.options import CameraOptions
 from ..camera.ov7670 import Camera
+from ..chip import attach_leds
 from . import ulx3s
 from .controls import BUTTONS, SAMPLE_SECONDS
 from .dvi import LANES
+from .look import boxed
 from .viewer import Viewer
 
 
@@ -36,7 +38,8 @@ class Screen(wiring.Component):
         self, pipeline: Pipeline, options: CameraOptions, clock_hz: float, speedup: float = 1
     ) -> None:
         self._camera = Camera(options, clock_hz, speedup)
-        self._viewer = Viewer(pipeline, options.size, round(clock_hz * SAMPLE_SECONDS / speedup))
+        self.pipeline, sample_clocks = boxed(pipeline), round(clock_hz * SAMPLE_SECONDS / speedup)
+        self._viewer = Viewer(self.pipeline, options.size, sample_clocks)
         super().__init__()
 
     def elaborate(self, platform: Any) -> Module:
@@ -47,17 +50,17 @@ class Screen(wiring.Component):
         wiring.connect(m, camera.o, viewer.i)
         m.d.comb += [viewer.streaming.eq(camera.streaming), viewer.buttons.eq(self.buttons)]
         m.d.comb += [self.rising.eq(viewer.rising), self.falling.eq(viewer.falling)]
-        m.d.sync += self.leds.eq(lights(camera, viewer.live))
+        m.d.sync += self.leds.eq(_lights(camera, viewer.live))
         return m
 
     def attach(self, m: Module, platform: Any, board: Board) -> None:
         pins.attach(m, platform, board, self.camera)
         ulx3s.attach_buttons(m, platform, self.buttons)
-        ulx3s.attach_leds(m, platform, self.leds)
+        attach_leds(m, platform, "led", self.leds)
         ulx3s.attach_video(m, platform, self.rising, self.falling)
 
 
-def lights(camera: Any, live: Value) -> Value:
+def _lights(camera: Any, live: Value) -> Value:
     is_silent = camera.identified & ~camera.streaming
     overflows = Mux(camera.overflows[4:].any(), 15, camera.overflows[:4])
     return Cat(~camera.identified, is_silent, camera.faults.any(), ~live, overflows)

@@ -1,4 +1,4 @@
-"""The ULX3S's buttons, LEDs and video connector: the only part that names a vendor's primitive."""
+"""The ULX3S's buttons and video connector: the only part that names a vendor's primitive."""
 
 from typing import Any
 
@@ -18,12 +18,6 @@ def attach_buttons(m: Module, platform: Any, buttons: Any) -> None:
     for name, resource in _BUTTONS.items():
         m.submodules[resource] = buffer = io.Buffer("i", platform.request(resource, 0, dir="-"))
         m.d.comb += buttons[name].eq(buffer.i)
-
-
-def attach_leds(m: Module, platform: Any, leds: Value) -> None:
-    for at, lit in enumerate(leds):
-        m.submodules[f"led{at}"] = buffer = io.Buffer("o", platform.request("led", at, dir="-"))
-        m.d.comb += buffer.o.eq(lit)
 
 
 def attach_video(m: Module, platform: Any, rising: Value, falling: Value) -> None:

@@ -13,7 +13,7 @@ from .controls import BUTTONS, Controls
 from .detector import Detector
 from .display import Display
 from .dvi import LANES, Transmitter
-from .look import View, boxed
+from .look import View
 from .painter import Painter
 from .source import Source
 from .store import Store
@@ -24,6 +24,7 @@ class Viewer(wiring.Component):
 
     Up to a pixel in 2 clocks. `rising` and `falling` are those of a `Transmitter`. The screen never
     waits for a frame, so it may show the top of one above the rest of the one before.
+    `pipeline` must find boxes.
     """
 
     i: In(stream.Signature(PIXEL))
@@ -34,7 +35,7 @@ class Viewer(wiring.Component):
     falling: Out(LANES)
 
     def __init__(self, pipeline: Pipeline, size: tuple[int, int], sample_clocks: int) -> None:
-        self._size, self._detector = size, Detector(boxed(pipeline), size)
+        self._size, self._detector = size, Detector(pipeline, size)
         self._controls = Controls(pipeline.threshold, sample_clocks)
         super().__init__()
 

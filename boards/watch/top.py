@@ -4,25 +4,25 @@
 from typing import Any, cast
 
 from amaranth import Cat, ClockDomain, DomainRenamer, Instance, Module, ResetSignal, Signal
-from amaranth.lib import cdc, io, wiring
+from amaranth.lib import cdc, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden import Pipeline
-from ...golden.colour import Converter
-from ...golden.pixels import INPUTS
-from ...hdl import Core, Edge, Options
+from ...hdl import Edge, Options
 from ...hdl.stages import staged
 from ...hdl.streams import fields_of
 from .. import wire
 from ..board import Board
 from ..camera import pins
-from ..camera.options import STANDARD, CameraOptions
+from ..camera.options import CameraOptions
+from ..camera.ov7670 import rgb565_bits, to_rgb
+from ..chip import attach_leds
+from ..designs import CORE, CORE_DIVIDER
+from ..detectors import check_detector, with_finder
 from ..link.ends import REQUEST_SLOTS, Ends
-from ..link.top import check_detector
-from .front import CORE, Front
+from .front import Front
 from .recorder import Recorder
 
-CORE_DIVIDER = 2
 _REPLY_SLOTS = 4
 _PATIENCE_S = 0.04  # a little over a frame's time
 _BLINK_FRAMES = 16
@@ -54,7 +54,8 @@ class Watch(wiring.Component):
         speedup: float = 1,
     ) -> None:
         check_detector(pipeline)
-        pipeline, core_hz = wire.with_finder(pipeline), clock_hz / CORE_DIVIDER
+        self.pipeline = pipeline = with_finder(pipeline)
+        core_hz = clock_hz / CORE_DIVIDER
         self._options, self._ends = options, Ends(core_hz / baud)
         self._front = Front(options, clock_hz, speedup)
         self._detector = staged(pipeline, Options("stream", size=options.size))
@@ -109,18 +110,15 @@ class Watch(wiring.Component):
 
     def _convert(self, m: Module, words: Any, pixels: Any) -> None:
         """The camera's words as RGB. Only YUV needs more than wires."""
-        format, given = self._options.input, words
-        if format == "ycbcr422":
-            converter = Pipeline(Converter(standard=STANDARD), input=format)
-            m.submodules.to_rgb = to_rgb = Edge(Core(converter, INPUTS["rgb888"]))
-            fields = Cat(to_rgb.i.p[name] for name in ("first", "last", "c", "y"))
-            m.d.comb += [to_rgb.i.valid.eq(words.valid), words.ready.eq(to_rgb.i.ready)]
-            m.d.comb += fields.eq(words.payload)
-            given = to_rgb.o
+        given = words
+        if self._options.format == "yuv422":
+            m.submodules.to_rgb = converter = Edge(to_rgb(self._options))
+            i, given = converter.i, converter.o
+            m.d.comb += [i.valid.eq(words.valid), words.ready.eq(i.ready)]
+            m.d.comb += Cat(i.p.first, i.p.last, i.p.c, i.p.y).eq(words.payload)
             m.d.comb += [pixels.p[name].eq(given.p[name]) for name in fields_of(pixels)]
         else:
-            p = pixels.p
-            m.d.comb += Cat(p.first, p.last, p.b[3:], p.g[2:], p.r[3:]).eq(words.payload)
+            m.d.comb += rgb565_bits(pixels.p).eq(words.payload)
         m.d.comb += [pixels.valid.eq(given.valid), given.ready.eq(pixels.ready)]
 
     def attach(self, m: Module, platform: Any, board: Board) -> None:
@@ -133,6 +131,5 @@ class Watch(wiring.Component):
         )
         m.submodules.core_reset = cdc.FFSynchronizer(ResetSignal(), core.rst, o_domain=CORE, init=1)
         pins.attach(m, platform, board, self.camera)
-        for name, lit in ("led_r", self.red), ("led_g", self.green):
-            m.submodules[name] = led = io.Buffer("o", platform.request(name, dir="-"))
-            m.d.comb += led.o.eq(lit)
+        attach_leds(m, platform, "led_r", self.red)
+        attach_leds(m, platform, "led_g", self.green)

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> Outcome:
     timing = "met" if built.timing_met else "MISSED"
     rows = [("timing", f"{timing}: clock {built.clock_mhz:g} MHz, Fmax {built.fmax_mhz:.1f} MHz")]
     for name, clock in built.clocks.items():
-        if name != "sync":
+        if name != built.core_clock:
             rows.append(
                 (f"{name} clock", "{clock_mhz:g} MHz, Fmax {fmax_mhz:.1f} MHz".format(**clock))
             )

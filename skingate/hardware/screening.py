@@ -32,7 +32,7 @@ class Screening:
         self, pipeline: Pipeline, camera: "CameraOptions", family: str | None = None
     ) -> None:
         from ..boards.screen.look import boxed
-        from ..sim.screen.desk import screen_design
+        from .desk import screen_design
 
         self._pipeline, self._camera = boxed(pipeline), camera
         self._design = screen_design(pipeline, camera, family)
@@ -61,7 +61,7 @@ class Screening:
 
     def _hardware(self, photo: np.ndarray) -> np.ndarray:
         from ..sim.camera import Ov7670
-        from ..sim.screen.desk import CLOCKS, SPEEDUP, Desk
+        from .desk import CLOCKS, SPEEDUP, Desk
 
         options = self._camera
         camera = Ov7670(

@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from ..boards.camera.options import CameraOptions
+from ..boards.designs import CORE, CORE_DIVIDER, WATCH
 from ..boards.host import Host
 from ..boards.link.uart import MIN_CLOCKS_PER_BIT
-from ..boards.watch.front import CORE
-from ..boards.watch.top import CORE_DIVIDER, Watch
+from ..boards.watch.top import Watch
 from ..golden import Pipeline
 from ..hdl import Design
 from ..sim.camera import Ov7670, Rig
@@ -20,7 +20,7 @@ from ..sim.simulator import Columns
 from ..support.errors import InputError
 from .screening import fitted
 
-_CLOCK_MHZ, _SPEEDUP = 48, 100
+_CLOCK_MHZ, _SPEEDUP = int(WATCH.clock_mhz), 100
 _CLOCKS_PER_BIT = MIN_CLOCKS_PER_BIT * CORE_DIVIDER  # the fewest make the fastest simulation
 _BAUD = _CLOCK_MHZ * 1_000_000 // _CLOCKS_PER_BIT
 _TIMEOUT_S = 0.02  # of simulated time

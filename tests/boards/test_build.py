@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 import json
 import re
 import subprocess
@@ -6,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from amaranth_boards.ecp5_5g_evn import ECP55GEVNPlatform
 
 import skingate
-from skingate.boards import BOARDS, Board, build, capacity, toolchain
+from skingate.boards import BOARDS, build, capacity, toolchain
 from skingate.cli import main
 from skingate.models import load_model
 from skingate.support.errors import InputError, ToolError
@@ -55,9 +55,8 @@ def test_the_default_model_builds(name, tmp_path, programmed, monkeypatch):
     assert 0 < result.resources["block_rams"]["used"] <= result.resources["block_rams"]["available"]
     assert not programmed.exists()
     (size,) = (size for device, size in capacity._SIZES.items() if part.startswith(device))
-    if "12F" not in part:  # which nextpnr takes for the 25F, as they share a die
-        logic = result.resources.get("logic_cells") or result.resources["luts"]
-        assert (logic["available"], result.resources["block_rams"]["available"]) == size[:2]
+    logic = result.resources.get("logic_cells") or result.resources["luts"]
+    assert (logic["available"], result.resources["block_rams"]["available"]) == size[:2]
 
     summary = json.loads((out / f"{name}.json").read_text())
     assert summary == result.as_json() | {"bitstream": result.bitstream.name}
@@ -72,19 +71,6 @@ def test_the_default_model_builds(name, tmp_path, programmed, monkeypatch):
     monkeypatch.setattr(toolchain, "run_tool", lambda *_, **__: pytest.fail("not cached"))
     build(load_model("ellipse"), name, tmp_path / "again", program=True)
     assert programmed.read_bytes() == bits
-
-
-@pytest.mark.slow
-def test_a_board_of_the_users_own_builds(tmp_path):
-    mine = Board(
-        name="evn",
-        part="LFE5UM5G-85F-8BG381",
-        platform=ECP55GEVNPlatform,
-        clock_mhz=148.5,
-        programmer=("openFPGALoader", "-b", "ecp5_evn"),
-    )
-    result = skingate.build("ellipse", board=mine, out=tmp_path)
-    assert (result.timing_met, result.clock_mhz) == (True, 156)
 
 
 @pytest.mark.slow
@@ -171,8 +157,33 @@ def test_a_design_that_does_not_fit_says_what_ran_out_and_what_would_do(tmp_path
 )
 def test_the_smallest_board_with_room_is_named(luts, rams, kbits, advice):
     log = f"Info: LC: {luts}/ 5280 1%\nInfo: RAM: {rams}/ 30 1%\nInfo: PLL: 1/ 1 100%"
-    said = capacity.shortage(log, {"LC": "luts", "RAM": "block_rams"}, kbits)
+    said = capacity.shortage(capacity.logged(log, {"LC": "luts", "RAM": "block_rams"}), kbits)
     assert advice in said if advice else said is None
+
+
+@pytest.mark.parametrize(("large", "board"), [(0, "hx8k-evn"), (2, "ulx3s-25f"), (4, "ulx3s-45f")])
+def test_block_rams_must_stand_in_for_single_port_ones(large, board):
+    counts = {
+        "logic_cells": {"used": 5500, "available": 5280},
+        "block_rams": {"used": 20, "available": 30},
+        "single_port_rams": {"used": large, "available": 4},
+    }
+    assert f"{board} has room" in capacity.shortage(counts, 4)
+
+
+def test_the_12f_is_held_to_its_rating(tmp_path, monkeypatch):
+    log, bits = tmp_path / "log", tmp_path / "bits"
+    log.write_text("Info: DP16KD: 33/ 56 58%")
+    bits.touch()
+    counts = {"block_rams": {"used": 33, "available": 56}}
+    products = toolchain.Products(bits, {"placement": log}, counts, {"sync": 200})
+    monkeypatch.setattr(toolchain, "implement", lambda *_: products)
+    with pytest.raises(ToolError, match=r"needs 33 block rams of 32; .* ulx3s-25f has room"):
+        build(BOX, "ulx3s-12f", tmp_path)
+    with pytest.raises(InputError, match="ulx3s-12f has no camera design"):
+        build(BOX, "ulx3s-12f", tmp_path, design="camera")
+    assert not list(tmp_path.glob("*.bit"))
+    assert build(BOX, "ulx3s-25f", tmp_path).bitstream.exists()
 
 
 def test_bad_requests_are_refused_before_anything_is_written(tmp_path, monkeypatch):
@@ -193,6 +204,9 @@ def test_bad_requests_are_refused_before_anything_is_written(tmp_path, monkeypat
         build(BOX, "icebreaker", out, tuneable=True)
     with pytest.raises(InputError, match="a baud rate above 0"):
         build(BOX, "icebreaker", out, baud=0)
+    with pytest.raises(InputError, match="needs a default clock and a `uart`"):
+        mute = "amaranth_boards.tinyfpga_bx:TinyFPGABXPlatform"
+        build(BOX, replace(ICEBREAKER, platform=mute), out)
     with pytest.raises(InputError, match="a board's name"):
         replace(ICEBREAKER, name="../elsewhere")
     monkeypatch.setenv("ICEPROG", str(tmp_path / "missing"))

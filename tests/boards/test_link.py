@@ -248,5 +248,5 @@ def test_a_link_that_cannot_work_is_refused():
         Link(BOX, 3)
     with pytest.raises(InputError, match="not 'picture'"):
         Link(BOX, 16, "picture")
-    with pytest.raises(InputError, match="carries rgb888 pixels, not rgb565"):
+    with pytest.raises(InputError, match="takes rgb888 pixels, not rgb565"):
         Link(replace(BOX, input="rgb565"), 16)

@@ -8,22 +8,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from amaranth import Module
+from amaranth import Module, Signal
 from amaranth.sim import Simulator
 
 import skingate
 from skingate.boards.camera.options import CameraOptions, as_seen
-from skingate.boards.camera.ov7670 import Camera
 from skingate.boards.screen.controls import SAMPLE_SECONDS
+from skingate.boards.screen.display import decimal_digits
 from skingate.boards.screen.look import View, boxed
 from skingate.boards.screen.model import pattern_picture, screen_picture
-from skingate.boards.screen.top import lights
 from skingate.cli import main
 from skingate.golden.pipeline import Run
+from skingate.hardware import circuit
+from skingate.hardware.desk import BROKEN, MISSING, PATTERN, SILENT, SPEEDUP, Desk, screen_design
 from skingate.hardware.screening import Screening, fitted
 from skingate.sim.camera import Ov7670
-from skingate.sim.screen.desk import BROKEN, MISSING, PATTERN, SILENT, SPEEDUP, Desk, screen_design
-from skingate.sim.screen.monitor import Axis, NoSignal, first_frame
+from skingate.sim.monitor import Axis, NoSignal, first_frame
 
 SIZE = 64, 48
 OPTIONS = CameraOptions(size=SIZE)
@@ -149,16 +149,39 @@ def test_the_monitor_needs_no_alignment_and_refuses_broken_lanes():
 
 
 def test_the_leds_count_overflows_and_never_wrap_to_none():
-    camera = Camera(OPTIONS, 100e6)
+    # A frame that ends at once is filled in while the next one piles up behind it.
+    broken = [lambda lines: lines[:1], lambda lines: lines]
+    with desk(PHOTO, drift=1.6) as board:
+        board.await_live()
+        for more, shown in (0, 0), (1, 1), (2, 3), (13, 15):
+            board.camera.damage += broken * more
+            board.wait((more + 2) * 1.2 * board.frame_seconds)
+            assert board.leds == shown << 4 | BROKEN * (shown > 0)
+        assert np.array_equal(settled(board), golden(*seen(PHOTO, PHOTO)))
+
+
+def test_every_threshold_has_its_digits():
+    m, byte = Module(), Signal(8)
+    digits = decimal_digits(m, byte)
 
     async def bench(sim):
-        for count in (0, 1, 9, 15, 16, 256, 65535):
-            sim.set(camera.overflows, count)
-            assert sim.get(lights(camera, camera.streaming)) >> 4 == min(count, 15)
+        for value in range(256):
+            sim.set(byte, value)
+            assert "".join(str(sim.get(digit)) for digit in digits) == f"{value:03}"
 
-    simulator = Simulator(Module())
+    simulator = Simulator(m)
     simulator.add_testbench(bench)
     simulator.run()
+
+
+def test_compare_from_python(monkeypatch):
+    monkeypatch.setattr(circuit, "camera_options", lambda wiring: OPTIONS)
+    monkeypatch.setattr("skingate.hardware.desk.screen_design", lambda *given: design(*given[:2]))
+    found = skingate.compare(PHOTO[..., ::-1], PIPELINE, order="bgr", design="camera")
+    assert found.equal and found.cycles
+    assert np.array_equal(found.hardware, golden(*seen(PHOTO, PHOTO)))
+    with pytest.raises(skingate.InputError, match="--stalls does not apply"):
+        skingate.compare(PHOTO, order="rgb", design="camera", stalls=True)
 
 
 def test_the_pattern_has_four_skin_tones_to_box():
@@ -173,7 +196,7 @@ def test_the_pattern_has_four_skin_tones_to_box():
         (["--design", "camera", "--sim", "amaranth"], "only in the compiled simulator"),
         (["--design", "camera", "--model", "ycbcr"], "only converts colours"),
         (["--design", "camera", "--model", "kmeans"], "software only"),
-        (["--design", "camera", "--input", "rgb565"], "gives rgb888 pixels"),
+        (["--design", "camera", "--input", "rgb565"], "takes rgb888 pixels"),
         (["--swap-bytes"], "--swap-bytes does not apply to the core design"),
     ],
 )
@@ -218,6 +241,7 @@ def test_compare_saves_the_whole_screen(model, tmp_path, capfd):
 def test_it_builds_with_every_clock_timed_at_its_own_rate(board, model, tmp_path):
     built = skingate.build(model, board=board, out=tmp_path, design="camera")
     assert built.timing_met and built.bitstream.name == f"{board}.camera.bit"
+    assert built.fingerprint == boxed(skingate.load_model(model)).fingerprint
     rates = {name: clock["clock_mhz"] for name, clock in built.clocks.items()}
     assert rates == {"sync": 100, "shift": 125, "pixel": 25, "camera": 25}
     assert all(clock["fmax_mhz"] >= clock["clock_mhz"] for clock in built.clocks.values())

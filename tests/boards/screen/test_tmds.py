@@ -5,7 +5,7 @@ import pytest
 from skingate.boards.screen.tmds import Encoder
 from skingate.hdl import Design
 from skingate.sim import Compiled
-from skingate.sim.screen.monitor import decode_words
+from skingate.sim.monitor import decode_words
 
 
 def flow_chart(byte, count):

@@ -5,15 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from ...boards.camera.options import CameraOptions
-from ...boards.designs import SCREEN
-from ...boards.screen.controls import SAMPLE_SECONDS
-from ...boards.screen.dvi import HORIZONTAL, LANES, VERTICAL
-from ...boards.screen.top import Screen
-from ...golden import Pipeline
-from ...hdl import Design
-from ..camera import Ov7670, Rig
-from .monitor import Frame, NoSignal, first_frame
+from ..boards.camera.options import CameraOptions
+from ..boards.designs import SCREEN
+from ..boards.screen.controls import SAMPLE_SECONDS
+from ..boards.screen.dvi import HORIZONTAL, LANES, VERTICAL
+from ..boards.screen.top import Screen
+from ..golden import Pipeline
+from ..hdl import Design
+from ..sim.camera import Ov7670, Rig
+from ..sim.monitor import Frame, NoSignal, first_frame
 
 SPEEDUP = 1000
 CLOCKS = {"sync": SCREEN.clock_mhz, **SCREEN.more_mhz}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...support.errors import SkingateError
+from ..support.errors import SkingateError
 
 # As the specification prints them, first bit first, in the order of C1 and C0.
 _CONTROLS = ("0010101011", "1101010100", "0010101010", "1101010101")

@@ -1,0 +1,27 @@
+"""Which pipelines a board can run, and what a camera design adds to them."""
+
+from dataclasses import replace
+
+from ..golden import Pipeline
+from ..golden.stages import Phase
+from ..golden.stages.regions import Regions
+from ..support.errors import InputError
+
+_LEAST_AREA = 256  # a sensor's noise makes hundreds of smaller regions
+
+
+def check_detector(pipeline: Pipeline) -> None:
+    if pipeline.is_converter:
+        raise InputError(
+            f"{pipeline.name!r} only converts colours, and a board returns masks: choose a detector"
+        )
+    pipeline.require_circuit()
+    if pipeline.input != "rgb888":
+        raise InputError(f"a board's pipeline takes rgb888 pixels, not {pipeline.input}")
+
+
+def with_finder(pipeline: Pipeline) -> Pipeline:
+    """The pipeline that a camera board runs: `regions` is added if nothing finds any."""
+    if any(stage.phase is Phase.REGIONS for stage in pipeline.stages):
+        return pipeline
+    return replace(pipeline, stages=(*pipeline.stages, Regions(_LEAST_AREA)))

@@ -1,1 +1,0 @@
-"""The ULX3S camera design in simulation: a DVI monitor, and the board around it."""
