@@ -19,12 +19,13 @@ test-all: .venv/test .venv/train compiler icarus icestorm chromium
 bench: .venv/base
 	$(BIN)/python bench/run.py
 
-# mypy cannot follow the folders' mapping into one package, so it reads a copy laid out as installed.
+# Neither mypy nor import-linter follows the folders' mapping, so they read a copy laid out as installed.
 lint: .venv/lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf build/typed && mkdir -p build/typed
 	cp -r skingate build/typed && cp -r $(FOLDERS) build/typed/skingate
+	cd build/typed && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
 	$(BIN)/mypy build/typed/skingate bench
 
 $(BIN)/uv:
