@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -27,7 +28,8 @@ class Outcome:
 def complain(message: str) -> None:
     from tqdm import tqdm
 
-    tqdm.write(f"skingate: {printable(message)}", file=sys.stderr)  # steps around any progress bar
+    with suppress(OSError):  # a log on a full disk must not turn status 2 into 1
+        tqdm.write(f"skingate: {printable(message)}", file=sys.stderr)  # steps around any bar
 
 
 def say(text: str) -> bool:
