@@ -3,7 +3,7 @@
 import argparse
 
 from ..boards.designs import DESIGNS, Choices
-from . import camera, options
+from . import camera, options, values
 from .outcome import Outcome, Status, columns
 
 
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--max-size",
-        type=options.size,
+        type=values.size,
         metavar="WxH",
         help="the largest frame, for stages or a network (default: 1024x1024 on an iCE40, "
         "else 2048x2048)",

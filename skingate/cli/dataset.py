@@ -1,8 +1,9 @@
 """Choosing a data set, in the same way for `train` and `eval`."""
 
 import argparse
-import re
 from typing import TYPE_CHECKING
+
+from . import values
 
 if TYPE_CHECKING:
     from ..learn.datasets import Dataset
@@ -21,13 +22,16 @@ def add_dataset(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--black-is-skin", action="store_true", help="the masks are inverted")
     group.add_argument(
         "--ignore",
-        type=_label,
+        type=values.label,
         metavar="LABEL",
         help="what marks pixels that do not count: a mask's value or R,G,B, or a table's label",
     )
     group.add_argument("--columns", metavar="NAMES", help="a table's columns, such as r,g,b,label")
     group.add_argument(
-        "--skin-label", type=_label, metavar="LABEL", help="what marks skin, where that is unclear"
+        "--skin-label",
+        type=values.label,
+        metavar="LABEL",
+        help="what marks skin, where that is unclear",
     )
 
 
@@ -43,9 +47,3 @@ def dataset(args: argparse.Namespace) -> "Dataset":
         columns=args.columns,
         skin_label=args.skin_label,
     )
-
-
-def _label(text: str) -> int | tuple[int, ...] | str:
-    if re.fullmatch("[0-9]{1,3}(, *[0-9]{1,3}){2}", text):
-        return tuple(map(int, text.split(",")))
-    return int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text

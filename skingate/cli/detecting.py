@@ -11,8 +11,10 @@ from ..golden import Pipeline
 from ..software.detection import Detection
 from ..software.fast import FastRun
 from ..support.batch import Item
+from ..support.errors import InputError
 from ..support.parallel import parallel_map
 from ..support.video import Video
+from .failures import is_out_of_memory
 from .inputs import Inputs
 from .outcome import Outcome, counted
 from .recording import Recording, endings, save_picture
@@ -37,14 +39,20 @@ class Detecting:
             (item, self._video(item, opened) if isinstance(opened, Video) else opened)
             for item, opened in self._inputs
         )
-        files = list(parallel_map(self._finish, started))
+        files = list(filter(None, parallel_map(self._finish, started)))
         pixels = sum(file["pixels"] for file in files)
         figures = {"model": self._pipeline.name, "pixels": pixels, "files": files}
         return self._inputs.conclude(Outcome(figures, list(map(_line, files))))
 
-    def _finish(self, started: tuple[Item, np.ndarray | dict[str, Any]]) -> dict[str, Any]:
+    def _finish(self, started: tuple[Item, np.ndarray | dict[str, Any]]) -> dict[str, Any] | None:
         item, work = started
-        figures = work if isinstance(work, dict) else self._picture(item, work)
+        try:
+            figures = work if isinstance(work, dict) else self._picture(item, work)
+        except Exception as error:
+            if not is_out_of_memory(error):
+                raise
+            self._inputs.refuse(InputError(f"{item.source}: out of memory"))
+            return None
         return {"input": str(item.source), **figures}
 
     def _picture(self, item: Item, rgb: np.ndarray) -> dict[str, Any]:

@@ -11,11 +11,15 @@ _NO_MEMORY = re.compile(
 )
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or bool(_NO_MEMORY.search(str(error)))
+
+
 def explain(error: Exception) -> str | None:
     """What to tell the user, or None if the fault is the program's own."""
     if isinstance(error, SkingateError):
         return str(error)
-    if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+    if is_out_of_memory(error):
         return "out of memory"
     if isinstance(error, OSError):
         name, reason = error.filename2 or error.filename, error.strerror or str(error)

@@ -1,12 +1,10 @@
 """The options that several commands share."""
 
 import argparse
-import re
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from ..support.errors import InputError
+from . import values
 
 if TYPE_CHECKING:
     from ..golden import Pipeline
@@ -21,12 +19,12 @@ class _Once(argparse.Action):
         self,
         parser: argparse.ArgumentParser,
         namespace: argparse.Namespace,
-        values: object,
+        given: object,
         option_string: str | None = None,
     ) -> None:
         if getattr(namespace, self.dest) is not None:
             raise argparse.ArgumentError(self, "give it once; one --rule can join several ranges")
-        setattr(namespace, self.dest, values)
+        setattr(namespace, self.dest, given)
 
 
 def add_detector(parser: argparse.ArgumentParser) -> None:
@@ -76,7 +74,7 @@ def detector(args: argparse.Namespace) -> "Pipeline":
     in_range = None
     if args.in_range:
         space, low, high = args.in_range
-        in_range = (space.lower(), triple(low), triple(high))
+        in_range = (space.lower(), values.triple(low), values.triple(high))
     wants_ndsi = getattr(args, "nir", None) and (args.model, args.rule, in_range) == (None,) * 3
     return load_model(
         "ndsi" if wants_ndsi else args.model,
@@ -87,14 +85,6 @@ def detector(args: argparse.Namespace) -> "Pipeline":
         stages=args.stage,
         input=getattr(args, "input", None),
     )
-
-
-def triple(text: str) -> tuple[int, ...]:
-    """Read three numbers as they are typed in a shell or copied out of a script."""
-    numbers = re.split(r"\s*,\s*|\s+", text.strip("()[] \t"))
-    if len(numbers) != 3 or not all(re.fullmatch("[0-9]{1,9}", each) for each in numbers):
-        raise InputError(f"--in-range takes three whole numbers, such as 0,133,77, not {text!r}")
-    return tuple(map(int, numbers))
 
 
 def add_circuit(parser: argparse.ArgumentParser, interface: str | None = None) -> None:
@@ -122,9 +112,12 @@ def add_circuit(parser: argparse.ArgumentParser, interface: str | None = None) -
         "--tunable", action="store_true", help="make the model's numbers AXI4-Lite registers"
     )
     sizes = group.add_mutually_exclusive_group()
-    sizes.add_argument("--size", type=size, metavar="WxH", help="fix the frame's size")
+    sizes.add_argument("--size", type=values.size, metavar="WxH", help="fix the frame's size")
     sizes.add_argument(
-        "--max-size", type=size, metavar="WxH", help="take the size from i_width and i_height"
+        "--max-size",
+        type=values.size,
+        metavar="WxH",
+        help="take the size from i_width and i_height",
     )
     group.add_argument(
         "--family", choices=("ecp5", "ice40"), help="use that family's RAMs and multipliers"
@@ -145,49 +138,26 @@ def circuit_options(args: argparse.Namespace) -> "Options":
     return options_of(circuit(args), getattr(args, "stalls", False))
 
 
-def size(text: str) -> tuple[int, int]:
-    if not (found := re.fullmatch("([0-9]{1,9})[xX]([0-9]{1,9})", text)):
-        raise argparse.ArgumentTypeError(f"give a size such as 1920x1080, not {text!r}")
-    return int(found[1]), int(found[2])
-
-
 def add_inputs(parser: argparse.ArgumentParser) -> None:
     kinds = "picture, video, folder, sequence such as frames/%%04d.png, or camera:0"
-    parser.add_argument("inputs", nargs="+", type=path, metavar="INPUT", help=kinds)
+    parser.add_argument("inputs", nargs="+", type=values.path, metavar="INPUT", help=kinds)
     group = parser.add_argument_group("video")
-    group.add_argument("--frames", type=frame_count, metavar="N", help="stop after N frames")
+    group.add_argument("--frames", type=values.frame_count, metavar="N", help="stop after N frames")
     group.add_argument(
-        "--fps", type=rate, help="the outputs' frame rate (default: the input's, else 25)"
+        "--fps", type=values.rate, help="the outputs' frame rate (default: the input's, else 25)"
     )
 
 
 def add_nir(parser: argparse.ArgumentParser) -> None:
     about = "the 1400 nm band, where INPUT is the 1100 nm one; the model then defaults to ndsi"
-    parser.add_argument("--nir", type=path, metavar="SECOND", help=about)
-
-
-def path(text: str) -> Path:
-    if not text:  # an unset shell variable, which Path would take for the current folder
-        raise argparse.ArgumentTypeError("the name is empty")
-    return Path(text)
-
-
-def frame_count(text: str) -> int:
-    if not re.fullmatch("[1-9][0-9]{0,14}", text):
-        raise argparse.ArgumentTypeError(f"give a whole number above 0, not {text!r}")
-    return int(text)
-
-
-def rate(text: str) -> Fraction:
-    is_number = re.fullmatch(r"[0-9]{1,6}(\.[0-9]{1,6}|/[1-9][0-9]{0,5})?", text)
-    if not is_number or not 0.01 <= Fraction(text) <= 1000:
-        raise argparse.ArgumentTypeError(
-            f"give a rate from 0.01 to 1000, such as 30 or 30000/1001, not {text!r}"
-        )
-    return Fraction(text).limit_denominator(1001)
+    parser.add_argument("--nir", type=values.path, metavar="SECOND", help=about)
 
 
 def add_out(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out", type=path, default=Path("out"), metavar="DIR", help="the folder (default: out)"
+        "--out",
+        type=values.path,
+        default=Path("out"),
+        metavar="DIR",
+        help="the folder (default: out)",
     )

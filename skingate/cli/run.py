@@ -1,13 +1,12 @@
 """Run pictures through a board and check it against software, or watch its camera."""
 
 import argparse
-import re
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..support.errors import InputError
-from . import options
+from . import options, values
 from .outcome import Outcome, Status
 from .simulation import tally
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "inputs", nargs="*", type=options.path, metavar="INPUT", help="picture or folder"
+        "inputs", nargs="*", type=values.path, metavar="INPUT", help="picture or folder"
     )
     parser.add_argument("--port", required=True, help="such as /dev/ttyUSB1 or COM4, or sim")
     parser.add_argument("--baud", type=int, metavar="N", help="default: each listed board's rate")
@@ -33,12 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--snapshot",
         nargs="?",
         const=(),
-        type=_corner,
+        type=values.corner,
         metavar="X,Y",
         help="fetch and check a camera board's 256x192 crop at this corner (default: centred)",
     )
     parser.add_argument(
-        "--frames", type=options.frame_count, metavar="N", help="stop --watch after N frames"
+        "--frames", type=values.frame_count, metavar="N", help="stop --watch after N frames"
     )
     options.add_out(parser)
     options.add_detector(parser)
@@ -56,12 +55,6 @@ def run(args: argparse.Namespace) -> Outcome:
         raise InputError("give either pictures or --self-test (see skingate run --help)")
     pipeline = options.detector(args)
     return (_self_test if args.self_test else _pictures)(args, pipeline)
-
-
-def _corner(text: str) -> tuple[int, int]:
-    if not (found := re.fullmatch("([0-9]{1,9}),([0-9]{1,9})", text)):
-        raise argparse.ArgumentTypeError(f"give a corner such as 192,144, not {text!r}")
-    return int(found[1]), int(found[2])
 
 
 def _camera(args: argparse.Namespace) -> Outcome:

@@ -1,13 +1,12 @@
 """Fit a model to labelled photos or pixels."""
 
 import argparse
-import re
 from pathlib import Path
 from typing import Any
 
 from ..support.errors import InputError
 from ..support.files import require_room
-from . import dataset
+from . import dataset, values
 from .outcome import Outcome, columns
 
 _NETWORK_OPTIONS = ("start", "from_scratch", "steps", "batch", "device", "resume")
@@ -28,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--member",
         action="append",
         default=[],
-        type=_member,
+        type=values.member,
         metavar="MODEL[:WEIGHT]",
         help="for fusion: once for each model",
     )
@@ -44,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     table = parser.add_argument_group("table")
     table.add_argument(
         "--memory",
-        type=_bits,
+        type=values.bits,
         metavar="BITS",
         help="its budget (default: 256k, or none with --bins)",
     )
@@ -159,14 +158,3 @@ def _writable(path: Path, args: argparse.Namespace) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     require_room(path.parent)
     return path
-
-
-def _member(text: str) -> tuple[str, float]:
-    found = re.fullmatch(r"(.+):([0-9]*\.?[0-9]+)", text)
-    return (found[1], float(found[2])) if found else (text, 1.0)
-
-
-def _bits(text: str) -> int:
-    if not (found := re.fullmatch(r"([0-9]{1,9}) ?([kKM]?)(?:bits?)?", text)):
-        raise argparse.ArgumentTypeError(f"give bits, such as 64k or 1M, not {text!r}")
-    return int(found[1]) << {"": 0, "k": 10, "K": 10, "M": 20}[found[2]]

@@ -108,7 +108,7 @@ def test_a_library_that_runs_out_of_memory_gets_one_line(cli, photo, monkeypatch
 
     monkeypatch.setattr(cv2, "cvtColor", fail)
     ran = cli("detect", photo())
-    assert (ran.status, ran.err) == (2, "skingate: out of memory\n")
+    assert (ran.status, ran.err) == (2, "skingate: face.png: out of memory\n")
 
 
 def test_a_picture_too_large_for_the_circuit_is_not_decoded(cli, photo, monkeypatch):
