@@ -11,6 +11,7 @@ from ..support.cache import cached
 from ..support.errors import ToolError
 from ..support.tools import run_tool, tool_identity
 from .compiled import Compiled
+from .contents import write_for_yosys
 from .primitives import with_models
 
 _DEFAULT_FAMILY = "ice40"
@@ -31,6 +32,7 @@ _TIED_LOW = {
 _SYNTHESIS = """
 read_verilog design.v
 synth_{family} -top {top}
+check -assert
 delete =A:blackbox =A:whitebox
 splitnets
 opt_clean -purge
@@ -74,7 +76,7 @@ def synthesise(design: Design, family: str) -> Synthesised:
     verilog, script = design.verilog(), _SYNTHESIS.format(family=family, top=design.name)
 
     def make(folder: Path) -> None:
-        (folder / "design.v").write_text(verilog)
+        write_for_yosys(folder / "design.v", verilog)
         (folder / "synthesis.ys").write_text(script)
         run_tool("yosys", ["-q", "synthesis.ys"], folder, label=f"synthesising for {family}")
 

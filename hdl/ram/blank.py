@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def blank_words(m: Module, ram: "Ram") -> Value:
     """The words, behind `ram`'s write port. Returns the first register of its read port."""
     width = len(Value.cast(ram.r_data))
-    addressed, read = Signal(width), Signal(width, name="words_read")
+    addressed, read = Signal(width), Signal(width, name="read_data")
     m.submodules.words = Instance(
         "$mem_v2",
         a_no_rw_check=1,
