@@ -11,7 +11,7 @@ from skingate.sim import Bench
 
 # The part, the frame, the target in frames a second, and the most MHz that count.
 BUILT_FOR = {
-    "context": ("ecp5", (1280, 720), 60, np.inf),
+    "context": ("ecp5", (1920, 1080), 60, np.inf),
     "context-small": ("up5k", (640, 480), 30, 48),  # nextpnr does not time this part's DSPs
 }
 _HEADINGS = ("Model", "Part", "Frame", "LUTs or cells", "RAMs", "DSPs", "Lines late", "MHz")

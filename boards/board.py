@@ -33,7 +33,7 @@ class Board:
     pll_pad: bool = False
     self_test: bool = True
     max_size: tuple[int, int] = (2048, 2048)
-    network_width: int = 1280
+    network_width: int = 1920
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]*", self.name):  # it names the output files

@@ -1,17 +1,40 @@
-"""Draws the README's picture from the simulated circuits. Run it from the repository's root."""
+"""Draws the README's picture from the simulated circuits. Run it from the repository's root.
+
+The captions are read from the tables of models.md and speed.md.
+"""
+
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 import skingate
 
+
+def row(page, model):
+    lines = Path("docs", page).read_text().splitlines()
+    return next(each for each in lines if each.startswith(f"| `{model}` |"))[2:-2].split(" | ")
+
+
+def caption(model):
+    _, f1, *_, luts, rams, mhz = row("models.md", model)
+    per_clock = float(row("speed.md", model)[-2]) if model == "context" else 1
+    rate = f"{float(mhz) * per_clock:.0f} Mpixel/s"
+    return f"F1 {float(f1.split()[0]):.2f}, {rate}\n{int(luts):,} LUTs, {rams} block RAMs"
+
+
 photo = skingate.read_rgb("samples/astronaut.jpg")
-panels = {"photo": photo}
-for model in ("box", "ellipse", "bayes"):
+height, width, _ = photo.shape
+panels = [("photo", "F1 on ECU photos;\nrate and size on an ECP5 25F", photo)]
+for model in ("box", "ellipse", "context"):
     mask = skingate.compare(photo, model, order="rgb").hardware
-    panels[model] = np.where(mask[..., None], photo, photo // 8)
-sheet = Image.fromarray(np.hstack(list(panels.values())))
-for index, title in enumerate(panels):
-    place = index * photo.shape[1] + 16, photo.shape[0] - 52
-    ImageDraw.Draw(sheet).text(place, title, font_size=36, stroke_width=3, stroke_fill="black")
-sheet.reduce(2).save("docs/picture.jpg", quality=90)
+    panels.append((model, caption(model), np.where(mask[..., None], photo, photo // 8)))
+sheet = Image.new("RGB", (len(panels) * width, height + 150), "white")
+for index, (title, figures, picture) in enumerate(panels):
+    sheet.paste(Image.fromarray(picture), (index * width, 0))
+    draw, left = ImageDraw.Draw(sheet), index * width + 16
+    draw.text((left, height + 10), title, "black", font_size=42)
+    draw.text((left, height + 66), figures, "#444", font_size=31)
+sheet.resize((1400, 1400 * sheet.height // sheet.width), Image.LANCZOS).save(
+    "docs/picture.jpg", quality=90
+)

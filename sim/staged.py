@@ -63,8 +63,9 @@ def _ticks(
     traffic: Traffic, circuit: Staged, busy: Callable[[int], np.ndarray]
 ) -> tuple[np.ndarray, ...]:
     """Each tick's clock, and whether it ends a line, takes a beat, and gives one."""
-    frames, pace, start = [], circuit.pace, 0
+    frames, start = [], 0
     for height, width in traffic.shapes:
+        pace = circuit.pace.at(width)
         steps = np.ones((height + pace.lines, width), np.int64)
         steps[:height] = _gaps(busy, height * width).reshape(height, width)
         *rests, final_rest = pace.rests_after_frame(

@@ -36,6 +36,9 @@ class Network:
     whose guide is low, and high. A pixel's score is interpolated between the four nearest cells,
     and then between those two by its guide. Below the frame, the last row of features repeats.
 
+    A frame that is `halves_from` wide or more (unless that is 0) is seen at half size: each block
+    of 2x2 pixels takes the score of its top right one.
+
     `word` changes no result: the circuit reads so many channels at once, and makes its square in
     products a clock.
     """
@@ -46,6 +49,7 @@ class Network:
     weight_bits: int = 5
     word: int = 8
     standard: str = "opencv"
+    halves_from: int = 0
 
     def __post_init__(self) -> None:
         check_standard(self.standard)
@@ -53,6 +57,8 @@ class Network:
             raise InputError("activations have 2 to 8 bits, and weights 2 to 7")
         if self.activation_bits + 2 * self.weight_bits > 18:
             raise InputError("an activation and two weights may have 18 bits together")
+        if self.halves_from and not 2 * CELL <= self.halves_from < 1 << 16:
+            raise InputError(f"halves_from is 0, or a width from {2 * CELL} to 65,535")
         if self.word not in (4, 8):
             raise InputError(f"a network's word is 4 or 8 channels, not {self.word}")
         if not 1 <= len(self.features) <= FEATURES or not isinstance(self.features[0], Table):
@@ -114,7 +120,19 @@ class Network:
     def weight_count(self) -> int:
         return sum(len(layer.weights) for layer in self.layers)
 
+    def halves(self, width: int) -> bool:
+        return 0 < self.halves_from <= width
+
     def score(self, pixels: Pixels) -> np.ndarray:
+        height, width = pixels.shape
+        if not self.halves(width):
+            return self._score(pixels)
+        columns = np.minimum(np.arange(1, width + 1, 2), width - 1)
+        half = {name: plane[::2].take(columns, 1) for name, plane in pixels.items()}
+        score = self._score(Pixels(half, pixels.standard))
+        return score.repeat(2, 1)[:, :width].repeat(2, 0)[:height]
+
+    def _score(self, pixels: Pixels) -> np.ndarray:
         height, width = pixels.shape
         lines = CELL * max(1, _STRIP // (CELL * width))
         guide, cells = np.empty(pixels.shape, np.uint8), []

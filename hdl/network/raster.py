@@ -3,7 +3,7 @@
 
 from typing import Any
 
-from amaranth import Module, Mux, Signal
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -46,6 +46,10 @@ class Raster(wiring.Component):
         self._lines = lines
         super().__init__()
 
+    def follow(self, m: Module, ticks: Any) -> None:
+        m.d.comb += self.valid.eq(ticks.valid)
+        m.d.comb += [getattr(self, tag).eq(ticks.p[tag]) for tag in ("first", "last", "real")]
+
     def elaborate(self, platform: Any) -> Module:
         m, line = Module(), Signal(LINE, reset_less=True)
         between = Signal(init=1)
@@ -77,3 +81,16 @@ class Raster(wiring.Component):
         m.d.sync += self.frame_starts.eq(starts & first)
         m.d.sync += self.band_starts.eq(starts & ~first & band_ends)
         return m
+
+
+def tag_lines(m: Module, tick: Any, line: Any, valid: Value, last: Value) -> None:
+    """Give a tick that leaves the tags of the line that is shown."""
+    starts_line = Signal(init=1)
+    m.d.sync += when(valid, starts_line, last)
+    m.d.comb += [
+        tick.first.eq(line.shown_first & starts_line),
+        tick.last.eq(last),
+        tick.real.eq(line.shown),
+        tick.top.eq(line.shown_first | ~line.shown),
+        tick.end.eq(line.shown & line.shown_last & last),
+    ]

@@ -16,7 +16,7 @@ from ...golden.pixels import INPUTS
 from ...golden.stages import Phase, Stage
 from ...support.errors import InputError
 from ..core import Core
-from ..network import NetworkCircuit
+from ..network import network_circuit
 from ..options import Options
 from ..streams import Fields, beat, fields_of, free_running
 from .neighbours import Flow
@@ -109,7 +109,7 @@ def _circuits(pipeline: Pipeline, options: Options, makers: Circuits) -> list[St
     add_parts(phases - {Phase.BALANCE})
     seen = replace(pipeline, input="rgb888") if Phase.BALANCE in phases else pipeline
     if isinstance(seen.engine, Network):
-        add(INPUTS[seen.input], partial(NetworkCircuit, seen.engine))
+        add(INPUTS[seen.input], partial(network_circuit, seen.engine))
     else:
         add(INPUTS[seen.input], lambda place: PerPixel(place, seen, options.tunable))
     add_parts({Phase.BALANCE})

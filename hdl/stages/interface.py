@@ -38,10 +38,9 @@ class Staged(wiring.Component):
         self.is_bare = options.interface == "bare"
         self._sequencer = Sequencer(INPUTS[pipeline.input], options, self.pace)
         self._body = self.chain if self.is_bare else Edge(self.chain)
-        self.latency, self.lines = self._body.latency + self.is_bare, self.pace.lines
-        self.idle_after_line = self.idle_after_line_at(
-            (options.size or options.max_size or (0,))[0]
-        )
+        self.latency = self._body.latency + self.is_bare
+        widest = (options.size or options.max_size or (0,))[0]
+        self.lines, self.idle_after_line = self.lines_at(widest), self.idle_after_line_at(widest)
         if options.tunable:
             cores = (each.core for each in self.chain.circuits if isinstance(each, PerPixel))
             self.bus = next(core.bus for core in cores if hasattr(core, "bus"))
@@ -64,12 +63,15 @@ class Staged(wiring.Component):
     def beats(self, width: int) -> int:
         return -(-width // self.lanes)
 
+    def lines_at(self, width: int) -> int:
+        return self.pace.at(self.beats(width)).lines
+
     def idle_after_line_at(self, width: int) -> int:
         return self.pace.rest_after_line(self.beats(width))
 
     def idle_after_frame(self, width: int) -> int:
         beats = self.beats(width)
-        return sum(self.pace.rests_after_frame(beats)) + self.lines * beats
+        return sum(self.pace.rests_after_frame(beats)) + self.lines_at(width) * beats
 
     @property
     def idle_per_beat(self) -> int:
@@ -83,6 +85,9 @@ class Staged(wiring.Component):
         m.d.comb += sequencer.announce.eq(i.valid & i.p.first)
         m.d.comb += [getattr(sequencer, side).eq(i.p[side]) for side in self._sides]
         m.d.comb += [body.i.valid.eq(sequencer.o.valid), body.i.p.eq(sequencer.o.p)]
+        m.d.comb += [
+            each.is_wide.eq(sequencer.is_wide) for each in self.chain.circuits if each.wide
+        ]
         m.d.comb += sequencer.o.ready.eq(body.i.ready)
         m.d.comb += o.valid.eq(body.o.valid & body.o.p.real)
         m.d.comb += [o.p[name].eq(body.o.p[name]) for name in fields_of(o)]

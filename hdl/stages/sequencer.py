@@ -1,7 +1,7 @@
 """The front of a chain of stages: whole lines, whole frames, and phantoms to push them out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
@@ -13,7 +13,7 @@ from amaranth.utils import exact_log2
 from ..flops import delayed, when
 from ..options import Options
 from ..streams import Fields, beat
-from .ticks import LineTime, StageCircuit, tick
+from .ticks import LineTime, StageCircuit, WideFrames, tick
 
 SHORTEST_LINE = 4  # clocks, so that a line buffer's word is written before it is read again
 
@@ -32,6 +32,7 @@ class Pace:
     grows: bool
     long_rests: frozenset[int]
     line_time: LineTime | None
+    wide: WideFrames | None
 
     @classmethod
     def of(cls, circuits: Sequence[StageCircuit], options: Options) -> "Pace":
@@ -44,7 +45,16 @@ class Pace:
         grows = not options.size and any(each.scans_blank_line for each in circuits)
         line_time = next((each.line_time for each in circuits if each.line_time), None)
         lines = sum(each.lines for each in circuits)
-        return cls(lines, idle, longest, grows, frozenset(waits), line_time)
+        wide = next((each.wide for each in circuits if each.wide), None)
+        return cls(lines, idle, longest, grows, frozenset(waits), line_time, wide)
+
+    def at(self, beats: int) -> "Pace":
+        """For frames with lines of so many beats."""
+        if not self.wide or beats < self.wide.from_width:
+            return self
+        more, time = self.wide.more_lines, self.wide.line_time
+        later = frozenset(n and n + more for n in self.long_rests)
+        return replace(self, lines=self.lines + more, long_rests=later, line_time=time, wide=None)
 
     def long_rest_at(self, beats: int) -> int:
         return self.long_rest + self.grows * beats
@@ -55,7 +65,8 @@ class Pace:
 
     def line_clocks(self, beats: int) -> int:
         """The fewest from a line's first tick to the next's."""
-        return self.line_time.clocks(beats) if self.line_time else beats
+        time = self.at(beats).line_time
+        return time.clocks(beats) if time else beats
 
     def rest_after_line(self, beats: int) -> int:
         rest = self.short_rest if self.idle_after_line or beats < SHORTEST_LINE else 0
@@ -63,9 +74,10 @@ class Pace:
 
     def rests_after_frame(self, beats: int, gaps: int = 0) -> list[int]:
         """After a frame's last line, which had so many clocks of `gaps`, and after each phantom."""
-        lines, owed = range(self.lines + 1), self.line_clocks(beats) - beats
+        pace = self.at(beats)
+        lines, owed = range(pace.lines + 1), self.line_clocks(beats) - beats
         long_rest = self.long_rest_at(beats)
-        rests = (long_rest if n in self.long_rests else self.short_rest for n in lines)
+        rests = (long_rest if n in pace.long_rests else self.short_rest for n in lines)
         return [max(rest, owed - gaps * (not n)) for n, rest in enumerate(rests)]
 
 
@@ -80,6 +92,7 @@ class Sequencer(wiring.Component):
 
     def __init__(self, fields: Fields, options: Options, pace: Pace) -> None:
         self._fields, self._options, self._pace = fields, options, pace
+        self._paces = [pace, pace.at(pace.wide.from_width)] if pace.wide else [pace]
         width, height = options.size or options.max_size or (0, 0)
         super().__init__(
             {
@@ -89,6 +102,7 @@ class Sequencer(wiring.Component):
                 "width": In(width.bit_length()),
                 "height": In(height.bit_length()),
                 "starts": Out(1),
+                "is_wide": Out(1),
             }
         )
 
@@ -148,7 +162,7 @@ class Sequencer(wiring.Component):
             m.d.sync += beats_left.eq(Mux(at_line_end | ~active, next_span, beats_left - 1))
 
         if pace.line_time:
-            rested &= _timer(m, pace.line_time, ticks, line_ended, span)
+            rested &= self._timer(m, ticks, line_ended, span)
             same_width = 0
 
         # Flags are written as gates, for the reason that `when` gives.
@@ -177,12 +191,31 @@ class Sequencer(wiring.Component):
             m.d.sync += when(line_ended, since_end, Cat(frame_ended, since_end))
             return since_end.any(), Cat(since_end[n - 1] for n in long_rests).any()
         # Frames do not overlap here, so a count does for the many lines.
-        phantom, owed = Signal(range(lines + 2), reset_less=True), Signal()
+        phantom, owed = Signal(range(self._paces[-1].lines + 2), reset_less=True), Signal()
         with m.If(line_ended):
             m.d.sync += phantom.eq(Mux(frame_ended, 1, phantom + owed))
-        is_last = delayed(m, phantom == lines, 1, "is_last")
+        is_last = delayed(m, self._by_width(lambda pace: phantom == pace.lines), 1, "is_last")
         m.d.sync += when(line_ended, owed, frame_ended | owed & ~is_last)
-        return owed, delayed(m, owed & phantom.matches(*long_rests), 1, "long_rest")
+        rests = self._by_width(lambda pace: phantom.matches(*sorted(pace.long_rests - {0})))
+        return owed, delayed(m, owed & rests, 1, "long_rest")
+
+    def _by_width(self, value: Callable[[Any], Any]) -> Any:
+        narrow, *wide = map(value, self._paces)
+        return Mux(self.is_wide, wide[0], narrow) if wide else narrow
+
+    def _timer(self, m: Module, ticks: Value, line_ended: Value, span: Value) -> Value:
+        """Whether the next line may start in the next clock."""
+        ticked, in_line = Signal(), Signal()
+        m.d.sync += [ticked.eq(ticks), in_line.eq((in_line | ticked) & ~line_ended)]
+        cells = delayed(m, self._by_width(lambda pace: pace.line_time.cells(span) - 1), 1, "cells")
+        clocks = Value.cast(self._by_width(lambda pace: pace.line_time.per_cell - 2))
+        cells_left = Signal(cells.shape(), init=-1)
+        clocks_left = Signal(signed(len(clocks) + 1), reset_less=True)
+        starts = ticked & ~in_line
+        m.d.sync += clocks_left.eq(Mux(starts | clocks_left[-1], clocks, clocks_left - 1))
+        counts = clocks_left[-1] & ~cells_left[-1]
+        m.d.sync += cells_left.eq(Mux(starts, cells, cells_left - counts))
+        return cells_left[-1]
 
     def _size(self, m: Module) -> tuple[Any, ...]:
         """A line's beats less 2 in the next clock and in this, whether it is narrow, its spare
@@ -194,6 +227,10 @@ class Sequencer(wiring.Component):
             spare = Cat(less[: exact_log2(lanes)] < lane for lane in range(lanes))
             return less.shift_right(exact_log2(lanes)), width <= (SHORTEST_LINE - 1) * lanes, spare
 
+        if wide := self._pace.wide:
+            announced_width = fixed[0] if fixed else self.width
+            with m.If(self.starts):
+                m.d.sync += self.is_wide.eq(announced_width >= wide.from_width)
         if fixed:
             known = facts(Const(fixed[0]))
             return known[0], *known, 1, fixed[1] - 2
@@ -206,17 +243,3 @@ class Sequencer(wiring.Component):
             m.d.sync += width.eq(self.width)
             m.d.sync += [old.eq(new) for old, new in zip(kept, announced, strict=True)]
         return Mux(self.starts, announced[0], span), span, narrow, spare, same, self.height - 2
-
-
-def _timer(m: Module, time: LineTime, ticks: Value, line_ended: Value, span: Value) -> Value:
-    """Whether the next line may start in the next clock."""
-    ticked, in_line = Signal(), Signal()
-    m.d.sync += [ticked.eq(ticks), in_line.eq((in_line | ticked) & ~line_ended)]
-    cells = delayed(m, time.cells(span) - 1, 1, "cells")
-    cells_left = Signal(cells.shape(), init=-1)
-    clocks_left = Signal(range(-1, time.per_cell), reset_less=True)
-    starts = ticked & ~in_line
-    m.d.sync += clocks_left.eq(Mux(starts | clocks_left[-1], time.per_cell - 2, clocks_left - 1))
-    counts = clocks_left[-1] & ~cells_left[-1]
-    m.d.sync += cells_left.eq(Mux(starts, cells, cells_left - counts))
-    return cells_left[-1]

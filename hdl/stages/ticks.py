@@ -53,10 +53,19 @@ class LineTime:
 
     def cells(self, span: Any) -> Any:
         """For a line of `span` + 2 beats."""
-        return (span >> 3) + 1 + self.spare_cells
+        return (span >> 3) + (1 + self.spare_cells)
 
     def clocks(self, beats: int) -> int:
         return self.cells(beats - 2) * self.per_cell + 3  # the timer takes those 3
+
+
+@dataclass(frozen=True)
+class WideFrames:
+    """Frames of `from_width` or more leave `more_lines` later, and have their own `line_time`."""
+
+    from_width: int
+    more_lines: int
+    line_time: LineTime
 
 
 class StageCircuit(wiring.Component):
@@ -66,7 +75,7 @@ class StageCircuit(wiring.Component):
     `lines` lines before, and `lookahead` of its clocks are the next ticks of the same line, if any.
     The circuit may ask for idle clocks after each line and after each frame; one that
     `scans_blank_line` has a clock more for each beat of the frame's width. With a `line_time`, a
-    frame must also have left it before the next begins.
+    frame must also have left it before the next begins. One that has `wide` is told by `is_wide`.
     """
 
     latency: int
@@ -76,6 +85,7 @@ class StageCircuit(wiring.Component):
     idle_after_frame = 0
     scans_blank_line = False
     line_time: LineTime | None = None
+    wide: WideFrames | None = None
 
     def __init__(self, place: Place, **more_ports: Any) -> None:
         self.place = place

@@ -16,15 +16,16 @@ _Item = TypeVar("_Item")
 
 
 def read_network(network: Section) -> Network:
-    network.allow(*_SIZES, "features", "layers")
+    network.allow(*_SIZES, "halves_from", "features", "layers")
     features = _numbered("feature", _feature, network.sections("features", FEATURES))
     layers = _numbered("layer", _layer, network.sections("layers", MOST_LAYERS))
-    return Network(features, layers, **{key: network.value(key, int) for key in _SIZES})
+    sizes: dict[str, Any] = {key: network.value(key, int) for key in _SIZES}
+    return Network(features, layers, **sizes, halves_from=network.value("halves_from", int, 0))
 
 
 def network_keys(network: Network) -> dict[str, Any]:
     return {
-        **{key: int(getattr(network, key)) for key in _SIZES},
+        **{key: int(getattr(network, key)) for key in (*_SIZES, "halves_from")},
         "features": [_feature_keys(each) for each in network.features],
         "layers": [_layer_keys(each) for each in network.layers],
     }

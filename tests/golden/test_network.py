@@ -205,3 +205,15 @@ def test_a_wrong_network_is_refused(changes, words):
 def test_a_wrong_part_is_refused(right, changes, words):
     with pytest.raises(InputError, match=words):
         replace(right, **changes)
+
+
+@pytest.mark.parametrize("shape", [(9, 39), (9, 40), (10, 41), (1, 90)])
+def test_a_wide_frame_is_seen_at_half_size(random_network, blotches, shape):
+    whole, rgb = random_network(0), blotches(*shape)
+    found = Pipeline(replace(whole, halves_from=40)).score(rgb)
+    if shape[1] < 40:
+        expected = Pipeline(whole).score(rgb)
+    else:
+        top_right = np.pad(rgb, [(0, 0), (0, shape[1] % 2), (0, 0)], "edge")[::2, 1::2]
+        expected = np.kron(Pipeline(whole).score(top_right), np.ones((2, 2), np.uint8))
+    assert np.array_equal(found, expected[: shape[0], : shape[1]])

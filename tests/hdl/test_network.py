@@ -22,6 +22,7 @@ _SHAPES = st.lists(st.tuples(st.integers(1, 40), st.integers(1, 100)), min_size=
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(each, marks=slow) for each in range(2, 8))])
 def test_random_networks_on_any_sizes_under_stalls_and_resets(random_network, blotches, seed):
     network = random_network(seed, depth=4 + seed % 3, top_level=3 - seed % 4)
+    network = replace(network, halves_from=(40, 70, 0)[seed % 3])
     options = Options(("bare", "stream")[seed % 2], "score", max_size=(100, 80))
     with Bench(Pipeline(network), options, "compiled") as bench:
         scores = bench.send(*(blotches(*size, seed) for size in SIZES))
@@ -48,9 +49,11 @@ def test_random_networks_on_any_sizes_under_stalls_and_resets(random_network, bl
     ],
 )
 def test_with_stages_and_vendor_primitives(random_network, blotches, stages, input, options):
-    model = replace(load_model(Pipeline(random_network(2)), stages=stages.split()), input=input)
+    network = replace(random_network(2), halves_from=64)
+    model = replace(load_model(Pipeline(network), stages=stages.split()), input=input)
+    widths = [70] * 3 if options.size else [70, 63, 65]
     with Bench(model, options, "compiled", stalls=True) as bench:
-        found = bench.send(*(blotches(33, 70, seed) for seed in range(3)))
+        found = bench.send(*(blotches(33, width, width) for width in widths))
     assert bench.result.mismatches == 0, bench.result.first_mismatch
     assert all(np.ptp(plane) for plane in found[-1].values())
 
