@@ -13,6 +13,8 @@ _OTHERS: list[tuple[str, str, dict[str, Any]]] = [
     ("icebreaker", "ellipse", {"output": "score"}),
     ("icebreaker", "box", {"tunable": True}),
     ("ulx3s-25f", "ellipse", {"tunable": True}),
+    ("icebreaker", "context-small", {}),
+    ("ulx3s-25f", "context", {}),
     ("icebreaker", "ellipse", {"design": "camera"}),
     ("ulx3s-25f", "ellipse", {"design": "camera"}),
     ("ulx3s-45f", "context", {"design": "camera"}),

@@ -9,39 +9,36 @@ from skingate import load_model
 from skingate.hdl import Options
 from skingate.sim import Bench
 
-# The part, the frame, the target in frames a second, and the most MHz that count.
-BUILT_FOR = {
-    "context": ("ecp5", (1920, 1080), 60, np.inf),
-    "context-small": ("up5k", (640, 480), 30, 48),  # nextpnr does not time this part's DSPs
-}
+# The model, the part, the frame, and the target in frames a second.
+CASES = [
+    ("context", "ecp5", (1920, 1080), 60),
+    ("context", "ecp5", (1280, 720), 60),
+    ("context-small", "up5k", (640, 480), 30),
+]
+_MOST_MHZ = {"ecp5": np.inf, "up5k": 48}  # nextpnr does not time the UP5K's DSPs
 _HEADINGS = ("Model", "Part", "Frame", "LUTs or cells", "RAMs", "DSPs", "Lines late", "MHz")
 
 
-def options_for(name: str) -> Options:
-    part, size, *_ = BUILT_FOR[name]
-    return Options("stream", size=size, family=PARTS[part].family)
-
-
-def steady_rate(name: str) -> tuple[float, int]:
-    """Pixels a clock, from what a third frame adds to two that run back to back; and the lines."""
-    width, height = size = BUILT_FOR[name][1]
-    frame = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
+def steady_rate(name: str, size: tuple[int, int]) -> tuple[float, int]:
+    """Pixels a clock, from what a second frame adds, back to back with the first; and the lines."""
+    frame = np.random.default_rng(0).integers(0, 256, (*size[::-1], 3), np.uint8)
     with Bench(load_model(name), Options("stream", size=size), "compiled") as bench:
+        bench.send(frame)
+        one = bench.result.cycles
         bench.send(frame, frame)
-        two = bench.result.cycles
-        bench.send(frame, frame, frame)
     assert not bench.result.mismatches
-    return width * height / (bench.result.cycles - 2 * two), bench.design.component.lines
+    return size[0] * size[1] / (bench.result.cycles - 2 * one), bench.design.component.lines
 
 
 def networks() -> str:
-    jobs = [(name, options_for(name), part) for name, (part, *_) in BUILT_FOR.items()]
+    jobs = [
+        (name, Options("stream", size=size, family=PARTS[part].family), part)
+        for name, part, size, _ in CASES
+    ]
     rows = []
-    for (name, (part, size, target, most)), found in zip(
-        BUILT_FOR.items(), measured(jobs), strict=True
-    ):
-        rate, lines = steady_rate(name)
-        frames = min(found.mhz, most) * 1e6 * rate / (size[0] * size[1])
+    for (name, part, size, target), found in zip(CASES, measured(jobs), strict=True):
+        rate, lines = steady_rate(name, size)
+        frames = min(found.mhz, _MOST_MHZ[part]) * 1e6 * rate / (size[0] * size[1])
         rams = f"{found.rams}" + f" and {found.single_port_rams} SPRAMs" * (part == "up5k")
         cost = found.cells, rams, found.multipliers, lines, f"{found.mhz:.0f}"
         speed = f"{rate:.3f}", against(frames, target)
