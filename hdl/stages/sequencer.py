@@ -225,7 +225,10 @@ class Sequencer(wiring.Component):
         def facts(width: Any) -> tuple[Any, ...]:
             less = width - (1 + lanes)
             spare = Cat(less[: exact_log2(lanes)] < lane for lane in range(lanes))
-            return less.shift_right(exact_log2(lanes)), width <= (SHORTEST_LINE - 1) * lanes, spare
+            # Only the low bits are compared: a long comparison is a slow chain on an iCE40.
+            low = exact_log2(SHORTEST_LINE * lanes)
+            narrow = ~width[low:].any() & (width[:low] <= (SHORTEST_LINE - 1) * lanes)
+            return less.shift_right(exact_log2(lanes)), narrow, spare
 
         if wide := self._pace.wide:
             announced_width = fixed[0] if fixed else self.width
