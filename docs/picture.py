@@ -18,9 +18,9 @@ def row(page, model):
 
 def caption(model):
     _, f1, *_, luts, rams, mhz = row("models.md", model)
-    per_clock = float(row("speed.md", model)[-2]) if model == "context" else 1
-    rate = f"{float(mhz) * per_clock:.0f} Mpixel/s"
-    return f"F1 {float(f1.split()[0]):.2f}, {rate}\n{int(luts):,} LUTs, {rams} block RAMs"
+    mhz, per_clock = row("speed.md", model)[-3:-1] if model == "context" else (mhz, 1)
+    rate = f"{float(mhz) * float(per_clock):.0f} Mpixel/s"
+    return f"F1 {f1.split()[0]}, {rate}\n{int(luts):,} LUTs, {rams} block RAMs"
 
 
 photo = skingate.read_rgb("samples/astronaut.jpg")
