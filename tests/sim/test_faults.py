@@ -1,5 +1,7 @@
 """Circuits that are broken on purpose: every simulator must notice, and name the place."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from amaranth import Module, Signal
@@ -70,7 +72,7 @@ def test_a_sound_circuit_passes(simulator, interface, noise):
 def test_a_wrong_coefficient(simulator, monkeypatch, noise):
     with monkeypatch.context() as patch:
         patch.setattr(colour, "CR_GAIN", colour.CR_GAIN + 8)
-        design = top_level(load_model("ycbcr"))
+        design = replace(top_level(load_model("ycbcr")), recipe=None)  # keep it from the cache
     found = fault("ycbcr", design, noise(10, 30), simulator)
     assert found.port == "o_cr"
     assert abs(found.expected - found.actual) == 1
