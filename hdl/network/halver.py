@@ -29,7 +29,8 @@ class Halver(StageCircuit):
         self.idle_after_line = max(self.latency, inner.idle_after_line)
 
         # The inner circuit has a whole line's ticks, and then the next line's time.
-        assert (time := inner.line_time)
+        time = inner.line_time
+        assert time
         per_cell = max(2, ceil(time.per_cell / 2) - CELL)
         spare = ceil((time.spare_cells + 2) * time.per_cell / per_cell) + CELL
         self.wide = WideFrames(from_width, inner.lines + 1, LineTime(per_cell, spare))

@@ -227,3 +227,14 @@ def test_the_stated_part_is_the_platforms(board):
 def test_listing_boards_imports_nothing_heavy():
     code = "import sys, skingate.boards; print({'amaranth', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("model", "board", "width"),
+    [("context", "ulx3s-25f", 1920), ("context-small", "icebreaker", 640)],
+)
+def test_the_networks_fit_their_boards_with_the_link(tmp_path, model, board, width):
+    built = build(load_model(model), board, tmp_path)
+    assert built.timing_met
+    assert built.max_size[0] == width
