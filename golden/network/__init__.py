@@ -141,19 +141,25 @@ class Network:
             guide[top : top + lines] = planes[0]
             if not top or len(planes[0]) >= CELL:
                 cells.append(cell_means(planes, self.features, self.activation_bits))
-        ends = self.cell_scores(np.concatenate(cells), (height - 1 + CELL // 2) // CELL + 1)
+        ends = self.cell_scores(np.concatenate(cells), height)
         ends = np.moveaxis(ends, -1, 0).astype(np.int16, "C") << 8 - self.activation_bits
         for top in range(0, height, lines):
             guide[top : top + lines] = self._blend(ends, guide[top : top + lines], top)
         return guide
 
-    def cell_scores(self, cells: np.ndarray, rows: int) -> np.ndarray:
-        """The last layer's first `rows` rows."""
-        levels, needed = self.levels, [1] * len(self.layers) + [rows]
+    def rows_needed(self, height: int) -> list[int]:
+        """The rows of cells of each source that a frame's scores depend on."""
+        levels = self.levels
+        needed = [1] * len(self.layers) + [(height - 1 + CELL // 2) // CELL + 1]
         for number, layer in reversed(list(enumerate(self.layers, 1))):
             for source, row, _ in layer.offsets():
                 last = (needed[number] - 1 << layer.level >> levels[source]) + row
                 needed[source] = max(needed[source], last + 1)
+        return needed
+
+    def cell_scores(self, cells: np.ndarray, height: int) -> np.ndarray:
+        """The last layer's rows, for a frame of `height` lines."""
+        levels, needed = self.levels, self.rows_needed(height)
         sources = [cells.take(np.arange(needed[0]), 0, mode="clip")]
         for layer, count in zip(self.layers, needed[1:], strict=True):
             sources.append(layer.apply(sources, levels, count, self.activation_bits))

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...golden import Table
-from ...golden.network import CELL, FEATURES, Contrast, Network
+from ...golden.network import FEATURES, Contrast, Network
 from ...golden.network.features import bits_of
 from . import exact
 from .layer import LearningLayer
@@ -46,7 +46,7 @@ class LearningNetwork(nn.Module):
     @torch.no_grad()
     def start_afresh(self, rgb: Tensor) -> None:
         """Random weights, scaled so that every channel uses its range on these pictures."""
-        rows = self._rows_needed(rgb.shape[2])
+        rows = self.network.rows_needed(rgb.shape[2])
         sources = self._sources(rgb)[1][:1]
         for layer, count in zip(self.layers, rows[1:], strict=True):
             is_last = layer is self.layers[-1]
@@ -69,7 +69,7 @@ class LearningNetwork(nn.Module):
 
     def _sources(self, rgb: Tensor) -> tuple[Tensor, list[Tensor]]:
         """Each pixel's guide; and the cells of the features and of every layer."""
-        rows, bits = self._rows_needed(rgb.shape[2]), self.network.activation_bits
+        rows, bits = self.network.rows_needed(rgb.shape[2]), self.network.activation_bits
         planes = self._planes(exact.channels_of(rgb))
         means = [
             exact.cell_means(plane, bits_of(feature), bits)
@@ -92,13 +92,3 @@ class LearningNetwork(nn.Module):
             else:
                 planes.append(exact.bin_of(feature, channels))
         return planes
-
-    def _rows_needed(self, height: int) -> list[int]:
-        """Of each source."""
-        layers, levels = self.network.layers, self.network.levels
-        needed = [1] * len(layers) + [(height - 1 + CELL // 2) // CELL + 1]
-        for number, layer in reversed(list(enumerate(layers, 1))):
-            for source, row, _ in layer.offsets():
-                last = (needed[number] - 1 << layer.level >> levels[source]) + row
-                needed[source] = max(needed[source], last + 1)
-        return needed

@@ -115,7 +115,7 @@ def test_the_largest_sums_are_exact(random_network, weight):
     weights = np.full(2 * 1024, weight, np.int8).tobytes()
     total = 1024 * 255 * weight >> 11
     last = Layer(0, (Taps(1, every, every),), weights, (1 - total, 7 - total), 11)
-    cells = replace(net, layers=(full, last)).cell_scores(np.zeros((8, 8, 8), np.uint8), 8)
+    cells = replace(net, layers=(full, last)).cell_scores(np.zeros((8, 8, 8), np.uint8), 56)
     assert cells[7, 7].tolist() == [1, 7]
 
 
