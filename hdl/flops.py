@@ -20,3 +20,10 @@ def when(enable: Value, register: Any, value: Any) -> Any:
     """Load a register that has a reset. An `If` would put that reset in a slow clock enable."""
     old = Value.cast(register)
     return old.eq(old ^ (old ^ Value.cast(value)) & enable.as_signed())
+
+
+def at_line_start(m: Module, valid: Value, last: Value, name: str = "starts_line") -> Signal:
+    """High from a reset, or a line's last tick, up to and during the next line's first."""
+    flag = Signal(init=1, name=name)
+    m.d.sync += when(valid, flag, last)
+    return flag

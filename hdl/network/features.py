@@ -13,7 +13,7 @@ from ...golden.network.features import FARTHEST_CONTRAST, bits_of
 from ..datapath import Node, Schedule, Sum, above, at_least, minimum, select
 from ..engines.colour import Colour
 from ..engines.table import axis_bin, table_level
-from ..flops import delayed, when
+from ..flops import at_line_start, delayed
 from ..ram import Ram
 from ..stages.neighbours import Flow, columns
 from ..stages.ticks import Place, tick
@@ -87,8 +87,7 @@ class Features(wiring.Component):
         now = flow.later(m, _COLUMN_CLOCKS)
         here = delayed(m, luma, _COLUMN_CLOCKS, "y")
         found = {(0, 0): here}
-        starts_line = Signal(init=1)
-        m.d.sync += when(now.valid, starts_line, now.tags.last)
+        starts_line = at_line_start(m, now.valid, now.tags.last)
         for far in range(1, FARTHEST_CONTRAST + 1):
             found[far, 0] = Mux(self.line.top, here, column[FARTHEST_CONTRAST - far]["y"])
             held = Signal(8, name=f"left{far}", reset_less=True)

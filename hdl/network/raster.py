@@ -8,7 +8,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.network import CELL, CELL_BITS
-from ..flops import delayed, when
+from ..flops import at_line_start, delayed
 
 # These change by the line, and the idle clocks after a line let every part finish with them.
 LINE = data.StructLayout(
@@ -52,8 +52,7 @@ class Raster(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, line = Module(), Signal(LINE, reset_less=True)
-        between = Signal(init=1)
-        m.d.sync += when(self.valid, between, self.last)
+        between = at_line_start(m, self.valid, self.last, "between")
         starts = delayed(m, self.valid & between, 1, "starts", reset=True)
         first, real = delayed(m, self.first, 1, "first"), delayed(m, self.real, 1, "real")
 
@@ -85,8 +84,7 @@ class Raster(wiring.Component):
 
 def tag_lines(m: Module, tick: Any, line: Any, valid: Value, last: Value) -> None:
     """Give a tick that leaves the tags of the line that is shown."""
-    starts_line = Signal(init=1)
-    m.d.sync += when(valid, starts_line, last)
+    starts_line = at_line_start(m, valid, last)
     m.d.comb += [
         tick.first.eq(line.shown_first & starts_line),
         tick.last.eq(last),

@@ -9,7 +9,7 @@ from typing import Any, Self
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 
-from ..flops import delayed, when
+from ..flops import at_line_start, delayed, when
 from ..ram import Ram
 from .ticks import Place, tags
 
@@ -51,9 +51,8 @@ def columns(
     """The flow `radius` lines later, and for each lane its column of `read`, from the top."""
     if not radius:
         return flow, [[pixel] for pixel in read]
-    was_last = Signal(init=1)
     x = Signal(range(max(line_beats, 2)), reset_less=True)
-    m.d.sync += when(flow.valid, was_last, flow.tags.last)
+    was_last = at_line_start(m, flow.valid, flow.tags.last, "was_last")
     with m.If(flow.valid):
         m.d.sync += x.eq(Mux(was_last, 0, x + 1))
     both = [passed | pixel for passed, pixel in zip(flow.carried, read, strict=True)]
@@ -78,8 +77,7 @@ def columns(
     ends = [now.tags]
     for age in range(1, 2 * radius):
         ends.append(Signal(flow.tags.shape(), name=f"end_of_line{age}", init={"top": 1}))
-    starts_line = Signal(init=1)
-    m.d.sync += when(now.valid, starts_line, now.tags.last)
+    starts_line = at_line_start(m, now.valid, now.tags.last)
     m.d.sync += [when(now.valid & now.tags.last, older, newer) for newer, older in pairwise(ends)]
     centre, marks = ends[radius], Signal(flow.tags.shape())
     m.d.comb += [
@@ -110,7 +108,7 @@ def rows(m: Module, flow: Flow, beat: Beat, radius: int) -> tuple[Flow, list[lis
         flow, beat = flow.later(m, 1), _delayed(m, [pixel for (pixel,) in filled], 1)
 
     # Between lines the register shifts by itself, so that a line comes out without the next one.
-    between_lines = Signal(init=1)
+    between_lines = at_line_start(m, flow.valid, flow.tags.last, "between_lines")
     shifts = flow.valid | between_lines
     present = Signal(reach + 1)
     breaks = Signal(2 * reach + 1, init=-1 % (2 << 2 * reach))
@@ -118,7 +116,6 @@ def rows(m: Module, flow: Flow, beat: Beat, radius: int) -> tuple[Flow, list[lis
     carried = [flow.carried, *(_like(flow.carried, f"slot{at}") for at in range(reach + 1))]
     marks = [flow.tags, *(Signal.like(flow.tags, reset_less=True) for _ in range(reach + 1))]
     m.d.sync += [
-        when(flow.valid, between_lines, flow.tags.last),
         when(shifts, present, Cat(flow.valid, present)),
         when(shifts, breaks, Cat(flow.tags.last | ~flow.valid, breaks)),
     ]
