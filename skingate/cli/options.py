@@ -161,3 +161,10 @@ def add_out(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="the folder (default: out)",
     )
+    add_force(parser)
+
+
+def add_force(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--force", action="store_true", help="replace even a file that skingate did not write"
+    )

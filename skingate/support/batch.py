@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import InputError
-from .pictures import PICTURE_ENDINGS, is_result
+from .pictures import PICTURE_ENDINGS, is_signed
 from .text import folded
 from .video import is_recording
 from .video_names import VIDEO_ENDINGS, members, stem_of
@@ -81,7 +81,7 @@ def _walk(top: Path, refuse: Callable[[InputError], None]) -> Iterator[Path]:
         for path in (Path(folder, name) for name in _visible(names)):
             if path.is_fifo():  # opening it would wait for ever
                 continue
-            if path.suffix.lower() in PICTURE_ENDINGS and not is_result(path):
+            if path.suffix.lower() in PICTURE_ENDINGS and not is_signed(path):
                 yield path
             if path.suffix.lower() in VIDEO_ENDINGS and not is_recording(path):
                 yield path

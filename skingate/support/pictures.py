@@ -93,7 +93,7 @@ def write_png(path: Path, pixels: np.ndarray) -> Path:
     return path
 
 
-def is_result(path: Path) -> bool:
+def is_signed(path: Path) -> bool:
     """Whether `write_png` wrote this file."""
     key, value = _SIGNATURE
     try:

@@ -132,4 +132,4 @@ def _open(path: Path) -> "InputContainer":
     import av
 
     # FFmpeg would take a relative name with a colon in it for an address.
-    return av.open(os.path.abspath(path), metadata_errors="ignore")
+    return av.open(os.path.abspath(path))
