@@ -43,8 +43,9 @@ def run(args: argparse.Namespace) -> Outcome:
     refuse_choices(vars(args), Wiring.__annotations__, args.design)
     pipeline, circuit = options.detector(args), options.circuit_options(args)
     check = partial(check_frame, pipeline, circuit)
+    others = [_TRACE] if args.trace else []
     batch = Comparing(
-        args.inputs, args.out, pipeline, [_TRACE], args.frames, args.fps, args.nir, check
+        args.inputs, args.out, pipeline, others, args.frames, args.fps, args.nir, check, args.force
     )
     if batch.is_empty:
         return batch.nothing()

@@ -44,10 +44,11 @@ class Comparing:
         rate: Fraction | None = None,
         nir: Path | None = None,
         check: Check = any_size,
+        force: bool = False,
     ) -> None:
         self._out, self._pipeline = out, pipeline
         self._most_frames, self._rate = most_frames, rate
-        self._inputs = Inputs(given, out, endings(*SIDES), [REPORT, *others], nir, check)
+        self._inputs = Inputs(given, out, endings(*SIDES), [REPORT, *others], nir, check, force)
         pictures = iter(self._inputs)
         first = list(itertools.islice(pictures, 1))
         self._pictures = itertools.chain(first, pictures)
@@ -109,7 +110,7 @@ class Comparing:
         return self._inputs.conclude(replace(verdict, figures=figures, lines=lines))
 
     def _record(self, item: Item, video: Video, entry: Entry, compare: Compare) -> dict[str, Any]:
-        with Recording(item, self._rate or video.rate) as recording:
+        with Recording(item, video, self._rate) as recording:
             for rgb in self._inputs.frames(video, self._most_frames):
                 comparison = compare(rgb)
                 recording.add(self._show(entry, rgb, comparison), **sides(comparison))

@@ -18,4 +18,5 @@ def run(args: argparse.Namespace) -> Outcome:
     from .detecting import Detecting
 
     pipeline = require_classifier(options.detector(args))
-    return Detecting(args.inputs, args.out, pipeline, args.frames, args.fps, args.nir).run()
+    batch = Detecting(args.inputs, args.out, pipeline, args.frames, args.fps, args.nir, args.force)
+    return batch.run()

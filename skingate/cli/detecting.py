@@ -29,9 +29,10 @@ class Detecting:
         most_frames: int | None,
         rate: Fraction | None,
         nir: Path | None = None,
+        force: bool = False,
     ) -> None:
         self._pipeline, self._most_frames, self._rate = pipeline, most_frames, rate
-        self._inputs = Inputs(given, out, endings("mask"), nir=nir)
+        self._inputs = Inputs(given, out, endings("mask"), nir=nir, force=force)
 
     def run(self) -> Outcome:
         # A video stays in this thread, which is the one that Ctrl-C reaches.
@@ -62,7 +63,7 @@ class Detecting:
 
     def _video(self, item: Item, video: Video) -> dict[str, Any]:
         run, pixels, skin = FastRun(self._pipeline), 0, 0
-        with Recording(item, self._rate or video.rate) as recording:
+        with Recording(item, video, self._rate) as recording:
             for rgb in self._inputs.frames(video, self._most_frames):
                 found = Detection.of(self._pipeline, rgb, run.step(rgb))
                 recording.add(found, mask=found.mask)

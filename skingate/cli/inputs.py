@@ -35,6 +35,7 @@ class Inputs:
         shared: Sequence[str] = (),
         nir: Path | None = None,
         check: Check = any_size,
+        force: bool = False,
     ) -> None:
         """`nir` is the second band of a near-infrared pair, whose first is the one input.
 

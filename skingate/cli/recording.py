@@ -11,6 +11,7 @@ from ..software.views import four_panels, overlay
 from ..support.batch import Item
 from ..support.files import write_whole
 from ..support.pictures import write_png
+from ..support.video import Video
 
 if TYPE_CHECKING:
     from ..support.video_writer import VideoWriter
@@ -43,9 +44,9 @@ def save_picture(item: Item, found: Detection | None, **outputs: np.ndarray) -> 
 class Recording(ExitStack):
     """A video's outputs, which open with its first frame and are completed however it ends."""
 
-    def __init__(self, item: Item, rate: Fraction) -> None:
+    def __init__(self, item: Item, video: Video, rate: Fraction | None) -> None:
         super().__init__()
-        self._item, self._rate = item, rate
+        self._item, self._rate = item, rate or video.rate
         self._frames = 0
         self._paths: dict[str, str] = {}
         self._videos: dict[str, VideoWriter] = {}

@@ -71,7 +71,7 @@ def _camera(args: argparse.Namespace) -> Outcome:
 def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
     from .comparing import Comparing
 
-    batch = Comparing(args.inputs, args.out, pipeline)
+    batch = Comparing(args.inputs, args.out, pipeline, force=args.force)
     if batch.is_empty:
         return batch.nothing()
     with _attach(args, pipeline) as board:

@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> Outcome:
     refuse_others(args.sim, options.circuit(args) | others)
     pipeline, camera = options.detector(args), camera_options(cast(Wiring, vars(args)))
     screening = Screening(pipeline, camera, args.family)
-    inputs = Inputs(args.inputs, args.out, list(_ENDINGS.values()))
+    inputs = Inputs(args.inputs, args.out, list(_ENDINGS.values()), force=args.force)
     files: list[dict[str, Any]] = []
     for item, opened in inputs:
         if isinstance(opened, Video):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from skingate import InputError, read_rgb
-from skingate.support.pictures import is_result, write_png
+from skingate.support.pictures import is_signed, write_png
 
 FORMATS = ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM"]
 
@@ -179,5 +179,5 @@ def test_the_limit_itself_reaches_the_decoder(here):
 def test_a_mask_is_written_as_grey_0_and_255_and_signed(here, photo):
     path = write_png(here / "new/mask.png", np.array([[True, False]]))
     assert cv2.imread(str(path), cv2.IMREAD_UNCHANGED).tolist() == [[255, 0]]
-    assert is_result(path)
-    assert not any(map(is_result, [photo("a.png"), photo("a.jpg"), here / "missing.png"]))
+    assert is_signed(path)
+    assert not any(map(is_signed, [photo("a.png"), photo("a.jpg"), here / "missing.png"]))
