@@ -13,12 +13,15 @@ class Family:
     """`resources` gives our name for each of nextpnr's kinds of cell that is worth reporting.
 
     `placer` turns the nextpnr command that Amaranth writes into the one to run.
+    `lvcmos33` and `pull_up` are a pin's attributes.
     """
 
     pll: type[Pll]
     bitstream_suffix: str
     block_kbits: int
     resources: dict[str, str]
+    lvcmos33: dict[str, str]
+    pull_up: dict[str, str | int]
     synthesis_options: str = ""
     placer: Callable[[list[str]], list[str]] = list
 
@@ -44,8 +47,11 @@ _BY_DEVICE_PREFIX = {
             "ICESTORM_DSP": "multipliers",
             "ICESTORM_PLL": "plls",
         },
+        lvcmos33={"IO_STANDARD": "SB_LVCMOS"},
+        pull_up={"PULLUP": 1},
         # Eight cells share one clock enable, so with enables a nearly full chip fails to place.
-        synthesis_options="-nodffe",
+        # Only an UltraPlus's designs hold a `*`, so -dsp asks no other part for a DSP.
+        synthesis_options="-nodffe -dsp",
     ),
     "LFE5": Family(
         Ecp5Pll,
@@ -58,6 +64,8 @@ _BY_DEVICE_PREFIX = {
             "MULT18X18D": "multipliers",
             "EHXPLLL": "plls",
         },
+        lvcmos33={"IO_TYPE": "LVCMOS33"},
+        pull_up={"PULLMODE": "UP"},
     ),
     "GW1N": Family(
         GowinPll,
@@ -70,6 +78,8 @@ _BY_DEVICE_PREFIX = {
             "MULT18X18": "multipliers",
             "rPLL": "plls",
         },
+        lvcmos33={"IO_TYPE": "LVCMOS33"},
+        pull_up={"PULL_MODE": "UP"},
         synthesis_options="-nowidelut",
         placer=_himbaechel,
     ),
