@@ -11,14 +11,14 @@ from .pins import fitted, pin_by_pin
 
 DSPS = {"ecp5": 28, "ice40": 8}  # in an ECP5 25F, and in an iCE40 UP5K
 _ECP5_BITS = 18
-_ICE40_BITS = 8
 
 
 class Products(wiring.Component):
     """`p[k]` is `a * w[k]`, all unsigned, 3 clocks later. It runs free, one pair a clock.
 
-    It is one MULT18X18D on an ECP5, and one SB_MAC16 on an iCE40 UltraPlus, with no logic beside
-    it. With `in_logic`, and on other iCE40s, it is adders. For no known family it is two `*`.
+    It is one MULT18X18D on an ECP5. On an iCE40 UltraPlus it is one `*`, which fits an SB_MAC16 if
+    `a` and both weights have 16 bits together. With `in_logic`, and on other iCE40s, it is adders.
+    For no known family it is two `*`. Factors given in the first clock after power-up are lost.
     """
 
     latency = 3
@@ -35,20 +35,33 @@ class Products(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m, family = Module(), family_of(platform)
         if family is None:
-            products = self._generic(m)
+            products = self._inferred(m, packed=False)
         elif family == "ecp5" and not self.in_logic:
             products = self._mult18x18d(m)
         elif is_ultraplus(platform) and not self.in_logic:
-            products = self._sb_mac16(m)
+            products = self._inferred(m, packed=True)
         else:
             products = self._adders(m)
         m.d.comb += Cat(self.p).eq(products)
         return m
 
-    def _generic(self, m: Module) -> Value:
-        a, w = _held(m, self.a, "factor"), _held(m, Cat(self.w), "weights")
-        products = Cat(a * w.word_select(k, len(w) // 2) for k in range(2))
-        return _held(m, _held(m, products, "early"), "products")
+    def _inferred(self, m: Module, packed: bool) -> Value:
+        """Plain `*` between registers. With `packed` it is one, on an operand as for the ECP5.
+
+        `synth_ice40 -dsp` resets the mode of an instantiated SB_MAC16, so it has to infer one.
+        """
+        # Yosys 0.71 leaves a register with constant bits outside the DSP, so these zeros are not.
+        powering_up = Signal(init=1, reset_less=True)
+        m.d.sync += powering_up.eq(0)
+        gap = powering_up.replicate(len(self.a))
+        a, products = _held(m, self.a, "factor"), []
+        for operand in [Cat(self.w[0], gap, self.w[1])] if packed else self.w:
+            # It also loses a product that shares a register, or has two without an enable.
+            early = _held(m, a * _held(m, operand, "weights"), "early")
+            products.append(Signal.like(early, name="product"))
+            with m.If(~powering_up):
+                m.d.sync += products[-1].eq(early)
+        return Cat(products)
 
     def _adders(self, m: Module) -> Value:
         """The inputs may come from far, so they go straight into registers.
@@ -93,34 +106,6 @@ class Products(wiring.Component):
             i_RST0=Const(0),
         )
         return output[: 2 * self.p_bits]
-
-    def _sb_mac16(self, m: Module) -> Value:
-        """Two 8x8 multipliers. Each accumulator adds zero, to lend its register as the third.
-
-        Yosys 0.71's `synth_ice40 -dsp` must not be used: it resets an instantiated DSP's mode.
-        """
-        output = Signal(4 * _ICE40_BITS)
-        settings = {"p_MODE_8x8": Const(1), "p_A_REG": Const(1), "p_B_REG": Const(1)}
-        low = ["AHOLD", "BHOLD", "CHOLD", "DHOLD", "CI", "ACCUMCI", "SIGNEXTIN"]
-        for half in "TOP", "BOT":
-            settings[f"p_{half}_8x8_MULT_REG"] = Const(1)
-            settings[f"p_{half}ADDSUB_LOWERINPUT"] = Const(1, 2)  # the 8x8 product
-            settings[f"p_{half}ADDSUB_UPPERINPUT"] = Const(1)  # C or D
-            settings[f"p_{half}OUTPUT_SELECT"] = Const(1, 2)  # the accumulator's register
-            low += [pin + half for pin in ("IRST", "ORST", "OLOAD", "ADDSUB", "OHOLD")]
-        m.submodules.dsp = Instance(
-            "SB_MAC16",
-            **settings,
-            **{f"i_{pin}": Const(0) for pin in low},
-            i_CLK=ClockSignal(),
-            i_CE=Const(1),
-            i_A=fitted(self.a, _ICE40_BITS).replicate(2),
-            i_B=Cat(fitted(weight, _ICE40_BITS) for weight in self.w),
-            i_C=Const(0, 2 * _ICE40_BITS),
-            i_D=Const(0, 2 * _ICE40_BITS),
-            o_O=output,
-        )
-        return Cat(output.word_select(k, 2 * _ICE40_BITS)[: self.p_bits] for k in range(2))
 
 
 def _held(m: Module, value: Value, name: str) -> Signal:

@@ -15,6 +15,7 @@ from .contents import write_for_yosys
 from .primitives import with_models
 
 _DEFAULT_FAMILY = "ice40"
+_COMMANDS = {"ice40": "synth_ice40 -dsp", "ecp5": "synth_ecp5"}
 
 # Elsewhere Yosys's models are a second opinion. It has none of the first two, and takes minutes
 # to read its own of the third.
@@ -31,7 +32,7 @@ _TIED_LOW = {
 }
 _SYNTHESIS = """
 read_verilog design.v
-synth_{family} -top {top}
+{command} -top {top}
 check -assert
 delete =A:blackbox =A:whitebox
 splitnets
@@ -73,7 +74,8 @@ class Netlist(Compiled):
 
 
 def synthesise(design: Design, family: str) -> Synthesised:
-    verilog, script = design.verilog(), _SYNTHESIS.format(family=family, top=design.name)
+    verilog = design.verilog()
+    script = _SYNTHESIS.format(command=_COMMANDS[family], top=design.name)
 
     def make(folder: Path) -> None:
         write_for_yosys(folder / "design.v", verilog)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-_PRIMITIVES = ("DP16KD", "MULT18X18D", "SB_MAC16", "SB_RAM40_4K", "SB_SPRAM256KA")
+_PRIMITIVES = ("DP16KD", "MULT18X18D", "SB_RAM40_4K", "SB_SPRAM256KA")
 
 
 def with_models(verilog: str, primitives: tuple[str, ...] = _PRIMITIVES) -> str:

@@ -11,7 +11,7 @@ from skingate import load_model
 from skingate.golden import Axis, Network, Pipeline, Table
 from skingate.golden.network import Layer, Taps
 from skingate.hdl import Options, top_level
-from skingate.sim import Bench
+from skingate.sim import Bench, netlist
 from skingate.support.errors import InputError
 
 slow = pytest.mark.slow
@@ -56,6 +56,22 @@ def test_with_stages_and_vendor_primitives(random_network, blotches, stages, inp
         found = bench.send(*(blotches(33, width, width) for width in widths))
     assert bench.result.mismatches == 0, bench.result.first_mismatch
     assert all(np.ptp(plane) for plane in found[-1].values())
+
+
+@slow
+@pytest.mark.parametrize(("synthesis", "dsps"), [("synth_ice40 -dsp", 8), ("synth_ice40", 0)])
+def test_the_ice40_netlist_is_right_with_and_without_dsps(
+    random_network, blotches, monkeypatch, synthesis, dsps
+):
+    monkeypatch.setitem(netlist._COMMANDS, "ice40", synthesis)
+    network = random_network(1, depth=3, top_level=0, activation_bits=6, weight_bits=5, word=4)
+    options = Options("stream", "score", size=(24, 16), family="ice40")
+    with Bench(Pipeline(network), options, "netlist") as bench:
+        (found,) = bench.send(blotches(16, 24))
+    assert bench.result.mismatches == 0, bench.result.first_mismatch
+    assert len(np.unique(found["score"])) > 10
+    cells = netlist.synthesise(bench.design, "ice40").module["cells"]
+    assert [cell["type"] for cell in cells.values()].count("SB_MAC16") == dsps
 
 
 @slow

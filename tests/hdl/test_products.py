@@ -3,13 +3,13 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from amaranth.hdl import Fragment
+from amaranth.back import rtlil
 from amaranth_boards.icebreaker import ICEBreakerPlatform
 from amaranth_boards.icestick import ICEStickPlatform
 
 from skingate.hdl import Design
 from skingate.hdl.products import Products
-from skingate.sim import SIMULATORS
+from skingate.sim import SIMULATORS, netlist
 from skingate.sim.netlist import synthesise
 
 slow = pytest.mark.slow
@@ -26,8 +26,8 @@ def exercise(simulator, family, a_bits, w_bits, in_logic=False):
     with SIMULATORS[simulator](design) as circuit:
         seen = circuit.run(pins)
     for name, weight in zip(design.outputs, (low, high), strict=True):
-        expected = (a * weight)[: -design.latency]
-        np.testing.assert_array_equal(seen[name][design.latency :], expected)
+        expected = (a * weight)[1 : -design.latency]
+        np.testing.assert_array_equal(seen[name][1 + design.latency :], expected)
     return design
 
 
@@ -47,16 +47,37 @@ def test_the_models_run_in_icarus(family):
     exercise("cocotb", family, 4, 3)
 
 
-@pytest.mark.parametrize(("family", "dsp"), [("ecp5", "MULT18X18D"), ("ice40", "SB_MAC16")])
-def test_the_netlist_is_one_dsp_and_nothing_else(family, dsp):
-    """On the iCE40 this runs Yosys's model of the DSP, where the other tests run ours."""
-    cells = synthesise(exercise("netlist", family, 8, 5), family).module["cells"]
-    assert Counter(cell["type"] for cell in cells.values()) == {dsp: 1}
+def cells_of(family, *bits):
+    design = exercise("netlist", family, *bits)
+    return list(synthesise(design, family or "ice40").module["cells"].values())
+
+
+def test_the_ecp5_netlist_is_one_dsp_and_nothing_else():
+    assert [cell["type"] for cell in cells_of("ecp5", 8, 5)] == ["MULT18X18D"]
+
+
+@pytest.mark.parametrize("bits", [(6, 5), pytest.param((6, 4), marks=slow)])
+def test_yosys_infers_one_sb_mac16_with_all_its_registers(bits):
+    cells = cells_of("ice40", *bits)
+    assert Counter(cell["type"] for cell in cells) == {"SB_MAC16": 1, "SB_DFF": 1, "SB_LUT4": 1}
+    (mode,) = (cell["parameters"] for cell in cells if cell["type"] == "SB_MAC16")
+    registers = "A_REG", "B_REG", "PIPELINE_16x16_MULT_REG1", "TOPOUTPUT_SELECT", "BOTOUTPUT_SELECT"
+    assert [int(mode[each], 2) for each in registers] == [1] * 5
+
+
+@pytest.mark.parametrize(("family", "bits", "dsps"), [("ice40", (8, 5), 1), (None, (6, 5), 2)])
+def test_so_it_does_for_wide_factors_and_for_no_family(family, bits, dsps):
+    assert [cell["type"] for cell in cells_of(family, *bits)].count("SB_MAC16") == dsps
+
+
+def test_an_ice40_netlist_is_right_without_dsps_too(monkeypatch):
+    monkeypatch.setitem(netlist._COMMANDS, "ice40", "synth_ice40")
+    assert "SB_MAC16" not in [cell["type"] for cell in cells_of("ice40", 6, 5)]
 
 
 @pytest.mark.parametrize(("platform", "dsps"), [(ICEBreakerPlatform, 1), (ICEStickPlatform, 0)])
 def test_only_an_ultraplus_has_dsps(platform, dsps):
-    assert len(Fragment.get(Products(6, 4), platform()).subfragments) == dsps
+    assert rtlil.convert(Products(6, 4), platform=platform()).count("cell $mul ") == dsps
 
 
 def test_factors_that_would_mix_are_refused():
