@@ -1,26 +1,43 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+PINS ?= --constraint constraints.txt
+BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -n auto
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python $(PINS)
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 FOLDERS := golden hdl sim boards learn
+TOOLS := compiler icarus verilator icestorm
 
-.PHONY: demo test test-all bench lint compiler icarus icestorm chromium clean
+.PHONY: demo test test-trainer test-all test-newest constraints bench lint $(TOOLS) chromium clean
 
-demo: .venv/base
+demo: $(VENV)/base
 	$(BIN)/skingate compare samples/astronaut.jpg --out out/demo
 	$(BIN)/skingate build --board icebreaker --out out/demo
 
-test: .venv/test compiler icarus icestorm
-	$(PYTEST) -m "not slow"
+test: $(VENV)/test $(TOOLS)
+	$(PYTEST) -m "not slow and not torch"
 
-test-all: .venv/test .venv/train compiler icarus icestorm chromium
+test-trainer: $(VENV)/test $(VENV)/train
+	$(PYTEST) -m "torch and not slow" tests/learn
+
+test-all: $(VENV)/test $(VENV)/train $(TOOLS) chromium
 	$(PYTEST)
 
-bench: .venv/base
+# What a plain `pip install` gets today: the newest releases that pyproject.toml allows.
+test-newest:
+	rm -rf build/newest
+	$(MAKE) lint test test-trainer VENV=build/newest PINS=
+
+# Takes those releases as the tested ones. PyTorch's CUDA libraries follow from its own version.
+constraints: test-newest
+	build/newest/bin/uv pip freeze --python build/newest/bin/python --exclude-editable \
+		| grep -Ev '^(pip|triton|nvidia-.*|cuda-.*)==' | sed 's/+.*//' > constraints.txt
+
+bench: $(VENV)/base
 	$(BIN)/python bench/run.py
 
 # Neither mypy nor import-linter follows the folders' mapping, so they read a copy laid out as installed.
-lint: .venv/lint
+lint: $(VENV)/lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf build/typed && mkdir -p build/typed
@@ -30,20 +47,20 @@ lint: .venv/lint
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: name one, as in make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet $(PINS) uv
 
-.venv/base: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -e .
+$(VENV)/base: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e .
 	touch $@
 
-.venv/test .venv/lint: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -e ".[$(@F)]"
+$(VENV)/test $(VENV)/lint: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e ".[$(@F)]"
 	touch $@
 
-# pip keeps a PyTorch that is there, such as the much smaller one for CPUs alone.
-.venv/train: pyproject.toml | $(BIN)/uv
-	$(BIN)/python -m pip install --quiet "torch>=2.11"
+# pip heeds its own settings, which may name the much smaller PyTorch for CPUs alone.
+$(VENV)/train: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/python -m pip install --quiet $(PINS) "torch>=2.11,<3"
 	touch $@
 
 # $(call system,PROGRAM,DEBIAN,FEDORA,ARCH,HOMEBREW) installs the package that has PROGRAM.
@@ -60,6 +77,9 @@ compiler:
 icarus:
 	$(call system,iverilog,iverilog,iverilog,iverilog,icarus-verilog)
 
+verilator:
+	$(call system,verilator,verilator,verilator,verilator,verilator)
+
 icestorm:
 	$(call system,icebox_vlog,fpga-icestorm,icestorm,icestorm,icestorm)
 
@@ -67,4 +87,4 @@ chromium:
 	$(call system,chromium,chromium,chromium,chromium,chromium)
 
 clean:
-	rm -rf .venv build out
+	rm -rf $(VENV) build out

@@ -13,7 +13,7 @@ from skingate.golden import Pipeline
 from skingate.learn.datasets import Dataset, Example, Labelled
 from skingate.learn.network import recipe
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.torch
 
 GREEN = (60, 190, 90)  # no shipped model takes it for skin
 
