@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 import skingate
-from skingate.support.video_writer import VideoWriter
+from skingate.support.video_writer import Timing, VideoWriter
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("*.jpg"))
 VGA = 640, 480
@@ -56,8 +56,10 @@ def folder(home: Path, count: int) -> Path:
 @cache
 def video(home: Path, count: int) -> Path:
     path = home / f"{count}.mp4"
-    writer = VideoWriter(path, Fraction(30), picture(VGA).shape)
-    for rgb in frames(count):
-        writer.write(rgb)
+    writer = VideoWriter(
+        path, Timing(Fraction(30), Fraction(1, 30), Fraction(1)), picture(VGA).shape
+    )
+    for number, rgb in enumerate(frames(count)):
+        writer.write(rgb, Fraction(number, 30))
     writer.close()
     return path

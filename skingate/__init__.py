@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .models import save_model
     from .software.detector import load_model
     from .software.finding import detect, detect_video, score
-    from .support.errors import InputError, SkingateError, ToolError
+    from .support.errors import InputError, InputWarning, SkingateError, ToolError
     from .support.infrared import nir_pair
     from .support.pictures import read_rgb
 
@@ -34,7 +34,7 @@ _HOMES = {
     ".models": ("save_model",),
     ".software.detector": ("load_model",),
     ".software.finding": ("detect", "detect_video", "score"),
-    ".support.errors": ("InputError", "SkingateError", "ToolError"),
+    ".support.errors": ("InputError", "InputWarning", "SkingateError", "ToolError"),
     ".support.infrared": ("nir_pair",),
     ".support.pictures": ("read_rgb",),
 }
@@ -42,6 +42,7 @@ _HOMES = {
 __all__ = [
     "Comparison",
     "InputError",
+    "InputWarning",
     "SkingateError",
     "ToolError",
     "build",

@@ -17,7 +17,7 @@ from typing import NoReturn
 from ..support.errors import InputError
 from ..support.text import printable
 from . import boards, build, compare, detect, doctor, eval, export, models, run, train, verify
-from .failures import explain
+from .failures import explain, told_warnings
 from .outcome import Outcome, Status, complain, say
 
 COMMANDS = (compare, detect, verify, export, build, run, train, eval, models, boards, doctor)
@@ -33,8 +33,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     warnings.filterwarnings("ignore", module=r"PIL\.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # any file name, in any locale
-    outcome = _attempt(argv)
-    lines = [json.dumps(outcome.figures)] if "--json" in argv else map(printable, outcome.lines)
+    with told_warnings() as told:
+        outcome = _attempt(argv)
+    figures = outcome.figures | ({"warnings": told} if told else {})
+    lines = [json.dumps(figures)] if "--json" in argv else map(printable, outcome.lines)
     try:
         say("\n".join(lines))
     except OSError as error:

@@ -1,8 +1,13 @@
-"""Which exceptions are the user's to hear of, and in what words."""
+"""Which exceptions and warnings are the user's to hear of, and in what words."""
 
 import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
-from ..support.errors import SkingateError
+from ..support.errors import InputWarning, SkingateError
+from .outcome import complain
 
 # How threads, the loader, OpenCV and PyTorch say what Python calls MemoryError.
 _NO_MEMORY = re.compile(
@@ -25,3 +30,24 @@ def explain(error: Exception) -> str | None:
         name, reason = error.filename2 or error.filename, error.strerror or str(error)
         return f"{name}: {reason}" if name else reason
     return None
+
+
+@contextmanager
+def told_warnings() -> Iterator[list[str]]:
+    """Tell each warning about an input once, as a plain line, and collect them."""
+    told: list[str] = []
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *more: Any, **named: Any) -> None:
+        if category is not InputWarning:
+            usual(message, category, *more, **named)
+        elif str(message) not in told:
+            told.append(str(message))
+            complain(str(message))
+
+    warnings.simplefilter("always", InputWarning)
+    warnings.showwarning = show
+    try:
+        yield told
+    finally:
+        warnings.showwarning = usual

@@ -1,17 +1,20 @@
 """The files that `detect` and `compare` write for one input."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
+from ..golden import Pipeline
+from ..golden.stages import Phase
 from ..software.detection import Detection
 from ..software.views import four_panels, overlay
 from ..support.batch import Item
 from ..support.files import write_whole
 from ..support.pictures import write_png
-from ..support.video import Video
+from ..support.video import DEFAULT_RATE, Video
 
 if TYPE_CHECKING:
     from ..support.video_writer import VideoWriter
@@ -21,12 +24,15 @@ _NAMES = {"mask": "mask", "hardware": "hw", "software": "sw", "difference": "dif
 _VIEWS = {"overlay": ".overlay.mp4", "panels": ".panels.mp4"}
 _STILL_OVERLAY = ".overlay.png"
 _REGIONS = ".regions.jsonl"
+_ROUNDING = 0.002  # seconds: Matroska stamps frames to the millisecond
 
 
-def endings(*keys: str) -> list[str]:
+def endings(pipeline: Pipeline, *keys: str) -> list[str]:
     """All that a command with these outputs may write after a stem."""
+    phases = {stage.phase for stage in pipeline.stages}
+    more = {Phase.OVERLAY: _STILL_OVERLAY, Phase.REGIONS: _REGIONS}
     exact = [f".{_NAMES[key]}.{form}" for key in keys for form in ("png", "mkv")]
-    return [*exact, *_VIEWS.values(), _STILL_OVERLAY, _REGIONS]
+    return [*exact, *_VIEWS.values(), *(more[phase] for phase in more.keys() & phases)]
 
 
 def save_picture(item: Item, found: Detection | None, **outputs: np.ndarray) -> dict[str, str]:
@@ -42,40 +48,51 @@ def save_picture(item: Item, found: Detection | None, **outputs: np.ndarray) -> 
 
 
 class Recording(ExitStack):
-    """A video's outputs, which open with its first frame and are completed however it ends."""
+    """A video's outputs, which open with its first frame and are completed however it ends.
+
+    Each frame keeps its time, unless a `rate` is given.
+    """
 
     def __init__(self, item: Item, video: Video, rate: Fraction | None) -> None:
         super().__init__()
-        self._item, self._rate = item, rate or video.rate
-        self._frames = 0
+        self._item, self._video, self._rate = item, video, rate
+        self._frames, self._start = 0, video.time
         self._paths: dict[str, str] = {}
         self._videos: dict[str, VideoWriter] = {}
         self._regions: TextIO | None = None
 
     @property
     def figures(self) -> dict[str, object]:
-        return {"frames": self._frames, "fps": float(self._rate), **self._paths}
+        rate = self._rate or self._video.rate or DEFAULT_RATE
+        periods, length = self._frames - 1, self._video.time - self._start
+        if not self._rate and length > 0 and abs(length - periods / rate) > _ROUNDING:
+            rate = periods / length  # the frames do not keep to the stated rate, so give their mean
+        return {"frames": self._frames, "fps": float(rate), **self._paths}
 
     def add(self, found: Detection | None, **outputs: np.ndarray) -> None:
-        """`found` is None for a converter, which has nothing to draw."""
+        """The outputs of the video's latest frame. A converter has no `found`."""
+        time = self._frames / self._rate if self._rate else self._video.time
         if found:
             outputs["overlay"] = overlay(found)
             outputs["panels"] = four_panels(found, outputs["overlay"])
         for key, pixels in outputs.items():
             if key not in self._videos:
                 self._videos[key] = self._open_video(key, pixels.shape)
-            self._videos[key].write(pixels)
+            self._videos[key].write(pixels, time)
         if found and found.regions is not None:
             self._regions = self._regions or self._open_regions()
-            print(found.regions_line(self._frames), end="", file=self._regions, flush=True)
+            line = replace(found, time=float(time)).regions_line(self._frames)
+            print(line, end="", file=self._regions, flush=True)
         self._frames += 1
 
     def _open_video(self, key: str, shape: tuple[int, ...]) -> "VideoWriter":
-        from ..support.video_writer import VideoWriter
+        from ..support.video_writer import Timing, VideoWriter
 
         path = self._item.output(_VIEWS.get(key) or f".{_NAMES[key]}.mkv")
         self._paths[key] = str(path)
-        writer = VideoWriter(path, self._rate, shape)
+        rate = self._rate or self._video.rate or DEFAULT_RATE
+        time_base = 1 / rate if self._rate else self._video.time_base or 1 / rate
+        writer = VideoWriter(path, Timing(rate, time_base, self._video.aspect), shape)
         self.callback(writer.close)
         return writer
 

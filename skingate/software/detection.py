@@ -19,13 +19,17 @@ def region_json(record: tuple[int, ...]) -> dict[str, object]:
 
 @dataclass(frozen=True, eq=False)
 class Detection:
-    """`score` is what the threshold saw. `regions` and `overlay` are None without such a stage."""
+    """`score` is what the threshold saw. `regions` and `overlay` are None without such a stage.
+
+    `time` is a frame's, in seconds, if it came from a video file, a sequence or a camera.
+    """
 
     rgb: np.ndarray = field(repr=False)
     score: np.ndarray = field(repr=False)
     mask: np.ndarray = field(repr=False)
     regions: list[Region] | None
     overlay: np.ndarray | None = field(repr=False)
+    time: float | None = None
 
     @classmethod
     def of(cls, pipeline: Pipeline, rgb: np.ndarray, planes: Planes) -> Self:
@@ -36,4 +40,5 @@ class Detection:
     def regions_line(self, frame: int = 0) -> str:
         """A line of STEM.regions.jsonl."""
         records = [region_json(each) for each in self.regions or ()]
-        return json.dumps({"frame": frame, "regions": records}) + "\n"
+        time = {} if self.time is None else {"time": round(self.time, 6)}
+        return json.dumps({"frame": frame, **time, "regions": records}) + "\n"

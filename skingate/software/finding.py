@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -41,7 +42,9 @@ def detect_video(
     if isinstance(video, str | os.PathLike):
         if order not in (None, "rgb"):
             raise InputError(f"order={order!r} is for arrays: a file knows its own order")
-        video, order = Video(video), "rgb"
+        source = Video(video)
+        found = (Detection.of(run.pipeline, rgb, run.step(rgb)) for rgb in source)
+        return (replace(each, time=float(source.time)) for each in found)
     frames = (as_rgb(frame, order) for frame in video)
     return (Detection.of(run.pipeline, rgb, run.step(rgb)) for rgb in frames)
 

@@ -9,6 +9,10 @@ class InputError(SkingateError, ValueError):
     """A file, rule or option that cannot be used."""
 
 
+class InputWarning(UserWarning):
+    """An input that was read, but only in part, or with little hope of finding skin in it."""
+
+
 class ToolError(SkingateError):
     """An outside program that is missing or has failed."""
 

@@ -1,15 +1,18 @@
-"""Picture files, read the way a viewer shows them."""
+"""Picture files, read as cv2.imread gives them wherever that is what a viewer shows."""
 
+import io
 import os
 import struct
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageError
 
-from .errors import InputError
+from .errors import InputError, InputWarning
 from .files import replacing
 
 MAX_PIXELS = 256_000_000
@@ -23,8 +26,13 @@ _FORMATS = {
     "PPM": (".ppm", ".pgm", ".pbm", ".pnm"),
     "TIFF": (".tif", ".tiff"),
     "WEBP": (".webp",),
+    "AVIF": (".avif",),
 }
 PICTURE_ENDINGS = frozenset(ending for endings in _FORMATS.values() for ending in endings)
+UNREADABLE_ENDINGS = frozenset(
+    {".heic", ".heif", ".hif", ".jxl", ".jp2", ".j2k", ".exr", ".hdr", ".tga", ".psd"}
+    | {".dng", ".raw", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".pef", ".srw"}
+)
 
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -36,18 +44,49 @@ TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 _STRIP_PIXELS = 1 << 18  # converting a strip at a time saves several copies of a large picture
+GREY = "it is grey, and skin is found by its colour"
+_END_OF_JPEG = b"\xff\xd9"
 _SIGNATURE = ("Software", "skingate")
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} million pixels in a frame"
 
 # Pillow's own limit is lower than ours, and it has no setting for a single call.
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # our own messages name the file
+
+Check = Callable[[int, int], None]  # raises InputError for a width and height that will not do
 
 
-def read_rgb(path: str | os.PathLike[str]) -> np.ndarray:
-    """Read a picture as a height x width x 3 array of uint8, in R, G, B order."""
+def read_rgb(path: str | os.PathLike[str], check: Check | None = None) -> np.ndarray:
+    """Read a picture as a height x width x 3 array of uint8, in R, G, B order.
+
+    `check` is given the stored size before any pixel is decoded.
+    """
+    rgb, doubt = read_with_doubt(path, check)
+    if doubt:
+        warnings.warn(f"{os.fspath(path)}: {doubt}", InputWarning, stacklevel=2)
+    return rgb
+
+
+def read_with_doubt(
+    path: str | os.PathLike[str], check: Check | None = None
+) -> tuple[np.ndarray, str | None]:
+    """The picture, and any reason why it may not be what its owner expects."""
     with opened(path) as image:
-        return image_to_rgb(image)
+        check_size(*image.size)
+        if check:
+            check(*image.size)
+        assert image.fp
+        image.fp.seek(0)
+        content = image.fp.read()  # through Pillow's file, because a pipe can be read only once
+        rgb = image_to_rgb(image) if _opencv_misreads(image) else _decode(content, image)
+        return rgb, _doubt(image, content, rgb)
+
+
+def is_grey(rgb: np.ndarray) -> bool:
+    """Whether it shows something, with no colour at all. A sample rules most pictures out."""
+    views = rgb[::16, ::16], rgb
+    return all((each == each[..., :1]).all() for each in views) and rgb.min() < rgb.max()
 
 
 @contextmanager
@@ -77,6 +116,10 @@ def check_size(width: int, height: int) -> None:
         raise InputError(f"{width}x{height} holds no pixels")
     if width * height > MAX_PIXELS:
         raise InputError(f"{width}x{height} is {_TOO_LARGE}")
+
+
+def unreadable(path: Path) -> str:
+    return f"{path.suffix[1:].upper()} pictures cannot be read: save it as PNG or JPEG"
 
 
 def to_image(pixels: np.ndarray) -> Image.Image:
@@ -113,6 +156,52 @@ def upright(image: Image.Image) -> Image.Image:
     return image if turn is None else image.transpose(turn)
 
 
+def _opencv_misreads(image: Image.Image) -> bool:
+    """OpenCV ignores transparency, an AVIF's turn and a PPM's range, and some TIFFs' depth."""
+    if image.format in ("AVIF", "PPM") or (image.format == "TIFF" and image.mode[0] in "IF"):
+        return True
+    if image.mode.startswith("I"):
+        return image.has_transparency_data
+    return image.has_transparency_data and np.min(image.convert("RGBA").getchannel("A")) < 255
+
+
+def _decode(content: bytes, image: Image.Image) -> np.ndarray:
+    if image.format in ("JPEG", "MPO") and content.rfind(_END_OF_JPEG) < content.rfind(b"\xff\xda"):
+        content = _ended(content)
+    if image.format == "PNG":
+        Image.open(io.BytesIO(content)).verify()  # libpng would print its complaint
+    rgb = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR_RGB)
+    if rgb is None:
+        raise InputError("the picture is cut off or damaged")
+    return rgb
+
+
+def _ended(jpeg: bytes) -> bytes:
+    """Some cameras leave the end marker out. All pixels are there if no filling changes one."""
+    plain, filled = (Image.open(io.BytesIO(jpeg + f + _END_OF_JPEG)) for f in (b"", b"\x55" * 64))
+    if plain.tobytes() != filled.tobytes():
+        raise InputError("the picture is cut off")
+    return jpeg + _END_OF_JPEG
+
+
+def _doubt(image: Image.Image, content: bytes, rgb: np.ndarray) -> str | None:
+    if rgb.max() <= 64:  # all that 14 bits of 16 come to
+        deep = (
+            np.asarray(image)
+            if image.mode.startswith("I")
+            else cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
+        )
+        if deep is not None and deep.dtype.kind == "u" and deep.itemsize == 2 and deep.any():
+            return (
+                f"its samples fill only {int(deep.max()).bit_length()} of their 16 bits, "
+                "so it reads as nearly black: scale them to 16 bits, or save it with 8"
+            )
+    # A phone's JPEG holds a gain map or a preview as a further frame.
+    if image.format != "MPO" and (count := getattr(image, "n_frames", 1)) > 1:
+        return f"only the first of its {count:,} pages or frames was read"
+    return GREY if is_grey(rgb) else None
+
+
 def _flatten(image: Image.Image) -> np.ndarray:
     if image.mode.startswith(("I", "F")):
         image = _narrow_grey(image)
@@ -126,7 +215,6 @@ def _flatten(image: Image.Image) -> np.ndarray:
 def _narrow_grey(image: Image.Image) -> Image.Image:
     """Scale deep grey to 8 bits, which Pillow's own conversion would clip to white."""
     deep = np.asarray(image)
-    # The high byte is what Pillow keeps of 16-bit colour, and OpenCV of both.
     scaled = np.nan_to_num(deep) * 255 + 0.5 if image.mode == "F" else deep >> 8
     grey = scaled.clip(0, 255).astype(np.uint8)
     if "transparency" in image.info:
@@ -144,6 +232,12 @@ def _cause(path: Path, error: Exception) -> str:
             return "there is not enough memory to read it"
         case UnidentifiedImageError() if path.stat().st_size == 0:
             return "the file is empty"
+        case UnidentifiedImageError() if path.suffix.lower() in UNREADABLE_ENDINGS:
+            return unreadable(path)
+        case UnidentifiedImageError() if path.suffix.lower() in _FORMATS["TIFF"]:
+            return (
+                "cut off, damaged, or a TIFF whose colours have neither 8 nor 16 bits, such as 12"
+            )
         case UnidentifiedImageError():
             return f"not a picture ({', '.join(_FORMATS)}), or its header is damaged or cut off"
         case OSError(strerror=str(reason)):

@@ -6,7 +6,9 @@ from pathlib import Path
 
 VIDEO_ENDINGS = frozenset(
     {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4"}
-    | {".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv", ".y4m"}
+    | {".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv", ".y4m", ".ts", ".mxf", ".vob"}
+    | {".3g2", ".asf", ".dv", ".f4v", ".ivf", ".m2v", ".mjpeg", ".mjpg", ".nut", ".qt"}
+    | {".h264", ".264", ".h265", ".265", ".hevc"}
 )
 _SEQUENCE = re.compile("(.*)%(0?[0-9]?)d(.*)", re.S)
 
@@ -27,13 +29,25 @@ def camera_number(source: Path) -> int | None:
 
 def members(source: Path) -> list[Path]:
     """The pictures that a name such as frames/%04d.png stands for, in their numbers' order."""
+    return [path for path, fits in numbered(source).items() if fits]
+
+
+def numbered(source: Path) -> dict[Path, bool]:
+    """Each file that has a number where the name has its %d, and whether it is a member.
+
+    A plain %d takes any padding, unless that would give one number twice.
+    """
     if not is_sequence(source):
-        return []
+        return {}
     before, width, after = _SEQUENCE.findall(source.name)[0]
-    numbered = re.compile(f"{re.escape(before)}([0-9]+){re.escape(after)}")
-    matches = (numbered.fullmatch(path.name) for path in source.parent.glob("*"))
-    found = {int(m[1]): m[0] for m in matches if m and f"%{width}d" % int(m[1]) == m[1]}
-    return [source.with_name(found[number]) for number in sorted(found)]
+    pattern = re.compile(f"{re.escape(before)}([0-9]+){re.escape(after)}")
+    matches = filter(None, (pattern.fullmatch(path.name) for path in source.parent.glob("*")))
+    found = sorted((int(match[1]), match[1], match[0]) for match in matches)
+    is_loose = not width and len({number for number, *_ in found}) == len(found)
+    return {
+        source.with_name(name): is_loose or f"%{width}d" % number == digits
+        for number, digits, name in found
+    }
 
 
 def stem_of(source: Path) -> str:

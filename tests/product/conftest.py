@@ -91,7 +91,8 @@ def clip(here, frames):
     def save(name="clip.mkv", frames=frames, rate=30, rotation=0, options=None):
         with av.open(str(here / name), "w", container_options=options) as container:
             stream = container.add_stream("libx264rgb", rate, {"qp": "0", "preset": "ultrafast"})
-            stream.pix_fmt, (stream.height, stream.width) = "rgb24", frames[0].shape[:2]
+            codec = stream.codec_context
+            codec.pix_fmt, (codec.height, codec.width) = "rgb24", frames[0].shape[:2]
             if rotation:
                 stream.set_display_rotation(rotation)
             for frame in [*(av.VideoFrame.from_ndarray(each) for each in frames), None]:

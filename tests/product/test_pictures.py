@@ -9,10 +9,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from skingate import InputError, read_rgb
+from skingate import InputError, InputWarning, read_rgb
 from skingate.support.pictures import is_signed, write_png
 
-FORMATS = ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM"]
+FORMATS = ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM", "AVIF"]
+
+pytestmark = pytest.mark.filterwarnings("ignore::skingate.InputWarning")
 
 
 def encode(rgb, form, **options):
@@ -89,6 +91,91 @@ def test_a_rotated_jpeg_with_a_mistyped_tag_still_reads(here, rgb):
     assert np.array_equal(read_rgb("turned.jpg"), np.rot90(read_rgb("plain.jpg"), -1))
 
 
+@pytest.mark.parametrize(("orientation", "upright"), [(2, np.fliplr), (8, np.rot90)])
+def test_an_avif_is_turned_upright(here, rgb, orientation, upright):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    (here / "plain.avif").write_bytes(encode(rgb, "AVIF"))
+    (here / "turned.avif").write_bytes(encode(rgb, "AVIF", exif=exif))
+    assert np.array_equal(read_rgb("turned.avif"), upright(read_rgb("plain.avif")))
+
+
+@pytest.mark.parametrize(
+    ("form", "mode"),
+    [*((form, "RGB") for form in FORMATS), ("JPEG", "CMYK"), ("TIFF", "YCbCr"), ("PNG", "RGBA")],
+)
+def test_the_pixels_are_opencvs(here, rgb, form, mode):
+    Image.fromarray(rgb).convert(mode).save("a", form)
+    assert np.array_equal(read_rgb("a"), cv2.imread("a", cv2.IMREAD_COLOR_RGB))
+
+
+def test_rgb565_is_widened_with_zeros_as_in_opencv(here):
+    header = struct.pack("<IiiHHIIiiII", 40, 2, 1, 1, 16, 3, 4, 0, 0, 0, 0)
+    body = header + struct.pack("<3I2H", 0xF800, 0x07E0, 0x001F, 0xFFFF, 0x8410)
+    (here / "a.bmp").write_bytes(b"BM" + struct.pack("<III", 14 + len(body), 0, 66) + body)
+    assert read_rgb("a.bmp").tolist() == [[[248, 252, 248], [128, 128, 128]]]
+
+
+@pytest.mark.parametrize("top", [63, 1023, 4095])
+def test_a_ppm_is_scaled_by_its_own_maximum(here, top):
+    (here / "a.ppm").write_text(f"P3 1 1 {top} {top} {top // 3} 0\n")
+    assert read_rgb("a.ppm").tolist() == [[[255, 85, 0]]]
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_needs_all_its_pixels_but_no_end_marker(here, rgb, progressive, capfd):
+    whole = encode(rgb, "JPEG", progressive=progressive)
+    for name, content in {"whole": whole, "open": whole[:-2], "cut": whole[:-12]}.items():
+        (here / name).write_bytes(content)
+    assert np.array_equal(read_rgb("open"), read_rgb("whole"))
+    with pytest.raises(InputError, match="cut off"):
+        read_rgb("cut")
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+@pytest.mark.parametrize("bits", [8, 10, 12, 14])
+def test_a_few_bits_in_sixteen_are_named(cli, rgb, name, bits):
+    cv2.imwrite(name, rgb.astype(np.uint16) << bits - 8)
+    ran = cli("detect", name, "--json")
+    assert f"{name}: its samples fill only {bits} of their 16 bits" in ran.err
+    assert ran.json["warnings"] == [ran.err.removeprefix("skingate: ").strip()]
+
+
+@pytest.mark.parametrize(("samples", "cause"), [(1, "only 12 of their 16"), (3, "such as 12")])
+def test_a_packed_twelve_bit_tiff_is_named(cli, here, samples, cause):
+    pixels = b"\xff\xf8\x00" * samples
+    tags = {256: 2, 257: 1, 258: 12, 259: 1, 262: min(samples, 2), 273: 8, 277: samples, 278: 1}
+    entries = [struct.pack("<HHII", *(key, 3, 1, value)) for key, value in tags.items()]
+    entries.append(struct.pack("<HHII", 279, 3, 1, len(pixels)))
+    table = struct.pack("<H", len(entries)) + b"".join(entries) + bytes(4)
+    (here / "a.tif").write_bytes(b"II*\0" + struct.pack("<I", 24) + pixels.ljust(16) + table)
+    ran = cli("detect", "a.tif")
+    assert (cause in ran.err, ran.err.count("\n")) == (True, 1)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_a_grey_photo_is_named(here, rgb, mode):
+    Image.fromarray(rgb).convert("L").convert(mode).save("a.jpg")
+    with pytest.warns(InputWarning, match=r"^a\.jpg: it is grey"):
+        read_rgb("a.jpg")
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.gif", "a.png", "a.webp"])
+def test_further_pages_are_named(cli, frames, name):
+    first, *others = map(Image.fromarray, frames[:3])
+    first.save(name, save_all=True, append_images=others)
+    ran = cli("detect", name)
+    assert ran.err == f"skingate: {name}: only the first of its 3 pages or frames was read\n"
+
+
+def test_ordinary_pictures_get_no_warning(cli, photo, rgb):
+    image = Image.fromarray(rgb)
+    image.save("phone.jpg", "MPO", save_all=True, append_images=[image])
+    ran = cli("detect", "phone.jpg", photo("dark.png", rgb // 8), photo("black.png", rgb * 0))
+    assert (ran.status, ran.err) == (0, "")
+
+
 def test_unreadable_exif_is_passed_over(here, rgb):
     (here / "a.png").write_bytes(encode(rgb, "PNG", exif=b"no table in here"))
     assert np.array_equal(read_rgb("a.png"), rgb)
@@ -119,7 +206,8 @@ def test_one_bit_and_float_grey(photo):
 def test_sixteen_bits_are_scaled_and_not_clipped(here, name, channels):
     deep = np.random.default_rng(0).integers(0, 1 << 16, (5, 7, channels), np.uint16)
     cv2.imwrite(name, deep[..., ::-1])
-    assert np.array_equal(read_rgb(name), np.broadcast_to(deep >> 8, (5, 7, 3)))
+    assert np.array_equal(read_rgb(name), cv2.imread(name, cv2.IMREAD_COLOR_RGB))
+    assert np.abs(read_rgb(name) - deep / 257).max() < 1
 
 
 def test_sixteen_bit_grey_with_a_clear_level(here):

@@ -83,6 +83,22 @@ def test_a_sequence_runs_in_the_order_of_its_numbers(cli, photo, frames, name, s
     assert rate_of(f"out/{stem}.mask.mkv") == 12.5
 
 
+def test_a_plain_number_takes_any_padding(cli, photo, frames):
+    for number, frame in zip((1, 2, 10, 99, 100, 120), frames, strict=True):
+        photo(f"take_{number:03}.png", frame)
+    ran = cli("detect", "take_%d.png")
+    assert (ran.status, ran.err) == (0, "")
+    assert np.array_equal(masks_in("out/take.mask.mkv"), masks_of(frames))
+
+
+@pytest.mark.parametrize(("name", "left"), [("%d.png", "01.png"), ("%02d.png", "1.png")])
+def test_a_sequence_names_what_it_leaves_out(cli, photo, name, left):
+    photo("1.png"), photo("01.png"), photo("10.png")
+    ran = cli("detect", name, "--json")
+    assert (ran.status, ran.json["files"][0]["frames"]) == (0, 2)
+    assert ran.err == f"skingate: {name}: left out 1 with other padding, such as {left}\n"
+
+
 def test_a_sequence_stops_where_the_size_changes(cli, photo, rgb):
     photo("f0.png"), photo("f1.png", rgb[:5])
     ran = cli("detect", "f%d.png")
@@ -167,7 +183,7 @@ def test_no_output_lands_on_an_input_or_another_output(cli, clip, photo, frames)
 def test_an_output_replaces_a_link_and_does_not_follow_it(cli, clip):
     before = clip().read_bytes()
     os.link("clip.mkv", "clip.mask.mkv")
-    assert cli("detect", "clip.mkv", "--out", ".").status == 0
+    assert cli("detect", "clip.mkv", "--out", ".", "--force").status == 0
     assert Path("clip.mkv").read_bytes() == before
 
 
@@ -185,7 +201,10 @@ def test_regions_get_a_line_for_each_frame(cli, clip, photo, stage):
     cli("detect", clip(frames=[empty, patch]), photo(pixels=patch), "--stage", stage)
     box = {"x0": 4, "y0": 1, "x1": 6, "y1": 2, "area": 6, "sum_x": 30, "sum_y": 9}
     found = [box | {"centroid": [5, 1.5]}]
-    expected = [{"frame": 0, "regions": []}, {"frame": 1, "regions": found}]
+    expected = [
+        {"frame": 0, "time": 0, "regions": []},
+        {"frame": 1, "time": 0.033, "regions": found},
+    ]
     assert lines_of("out/clip.regions.jsonl") == expected
     assert lines_of("out/face.regions.jsonl") == [{"frame": 0, "regions": found}]
 
