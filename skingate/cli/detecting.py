@@ -32,7 +32,7 @@ class Detecting:
         force: bool = False,
     ) -> None:
         self._pipeline, self._most_frames, self._rate = pipeline, most_frames, rate
-        self._inputs = Inputs(given, out, endings("mask"), nir=nir, force=force)
+        self._inputs = Inputs(given, out, endings(pipeline, "mask"), nir=nir, force=force)
 
     def run(self) -> Outcome:
         # A video stays in this thread, which is the one that Ctrl-C reaches.

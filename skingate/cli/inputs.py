@@ -1,7 +1,7 @@
 """A command's inputs: found, named and read, with the bad ones told and passed over."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -12,14 +12,15 @@ import numpy as np
 from ..support.batch import Item, find_pictures, name_outputs
 from ..support.errors import InputError
 from ..support.infrared import nir_pair
+from ..support.ownership import protect
 from ..support.parallel import parallel_map
-from ..support.pictures import image_to_rgb, opened
+from ..support.pictures import Check, read_rgb
 from ..support.progress import progress
 from ..support.video import Video
 from ..support.video_names import is_video
-from .outcome import Outcome, Status, complain
+from .outcome import Outcome, Status, complain, counted
 
-Check = Callable[[int, int], None]
+_MOST_NAMED = 3
 
 
 def any_size(width: int, height: int) -> None:
@@ -39,16 +40,30 @@ class Inputs:
     ) -> None:
         """`nir` is the second band of a near-infrared pair, whose first is the one input.
 
-        `check` raises InputError for a size of frame that the command cannot take.
+        `check` raises InputError for a size of frame that the command cannot take. An input
+        whose results would replace someone else's file is refused, unless `force` is given.
         """
-        self._check = check
+        self._check, self._endings, self._force = check, endings, force
         self.errors: list[str] = []
-        sources = find_pictures(given, self.refuse)
+        self._skipped: list[Path] = []
+        protect((out / name for name in shared), force)
+        sources = find_pictures(given, self.refuse, self._skipped.append)
         if nir and (len(sources) != 1 or is_video(sources[0])):
             raise InputError("--nir is the second band of one picture, so give exactly one picture")
         # The second band is named too, so that no output overwrites it.
         items = name_outputs([*sources, nir] if nir else sources, out, endings, shared)
-        self._items, self._read = items[: len(sources)], partial(_read, nir=nir, check=check)
+        self._items = list(filter(self._is_writable, items[: len(sources)]))
+        self._read = partial(_read, nir=nir, check=check)
+
+    def _is_writable(self, item: Item) -> bool:
+        unused = (".png",) if is_video(item.source) else (".mkv", ".mp4")
+        try:
+            endings = (each for each in self._endings if not each.endswith(unused))
+            protect(map(item.output, endings), self._force)
+        except InputError as error:
+            self.refuse(error)
+            return False
+        return True
 
     @property
     def sources(self) -> list[Path]:
@@ -63,8 +78,20 @@ class Inputs:
                 if isinstance(found, InputError):
                     self.refuse(found)
                 elif self.fits(item, found, self._check):
-                    yield item, found
+                    yield from self._alone(item, found)
                 bar.update()
+
+    def _alone(
+        self, item: Item, found: np.ndarray | Video
+    ) -> Iterator[tuple[Item, np.ndarray | Video]]:
+        """A picture's results appear whole, but two runs would mix up a video's."""
+        with ExitStack() as stack:
+            if isinstance(found, Video) and self._endings:
+                try:
+                    stack.enter_context(item.locked())
+                except InputError as error:
+                    return self.refuse(error)
+            yield item, found
 
     def frames(self, video: Video, most: int | None) -> Iterator[np.ndarray]:
         """A video's frames, up to any damage."""
@@ -82,9 +109,14 @@ class Inputs:
         return self.conclude(Outcome({"pixels": 0, "mismatches": 0, "files": []}, []))
 
     def conclude(self, outcome: Outcome) -> Outcome:
+        skipped, lines = list(map(str, self._skipped)), outcome.lines
+        if skipped:
+            named = ", ".join(skipped[:_MOST_NAMED] + ["..."] * (len(skipped) > _MOST_NAMED))
+            lines = [f"Skipped {counted(len(skipped), 'other file')}: {named}", *lines]
         return replace(
             outcome,
-            figures=outcome.figures | {"errors": self.errors},
+            figures=outcome.figures | {"errors": self.errors, "skipped": skipped},
+            lines=lines,
             status=Status.REFUSED if self.errors else outcome.status,
         )
 
@@ -115,14 +147,12 @@ def _read(item: Item, nir: Path | None, check: Check) -> np.ndarray | InputError
     try:
         if nir:
             return nir_pair(item.source, nir)
-        with opened(item.source) as image:
-            _check_header(*image.size, check)
-            return image_to_rgb(image)
+        return read_rgb(item.source, partial(_check_header, check))
     except InputError as error:
         return error
 
 
-def _check_header(width: int, height: int, check: Check) -> None:
+def _check_header(check: Check, width: int, height: int) -> None:
     """Refuse a picture before it is decoded, unless turning it upright might make it fit."""
     with suppress(InputError):
         return check(height, width)

@@ -1,12 +1,14 @@
 """Fit a model to labelled photos or pixels."""
 
 import argparse
+import os
 from pathlib import Path
 from typing import Any
 
 from ..support.errors import InputError
 from ..support.files import require_room
-from . import dataset, values
+from ..support.ownership import protect
+from . import dataset, options, values
 from .outcome import Outcome, columns
 
 _NETWORK_OPTIONS = ("start", "from_scratch", "steps", "batch", "device", "resume")
@@ -19,7 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "method", metavar="METHOD", help="such as bayes, ellipse, box, gmm or context"
     )
     dataset.add_dataset(parser)
-    parser.add_argument("--out", type=Path, metavar="FILE", help="default: out/METHOD.toml")
+    parser.add_argument("--out", type=values.path, metavar="FILE", help="default: out/METHOD.toml")
+    options.add_force(parser)
     method = parser.add_argument_group("method")
     method.add_argument("--space", type=str.lower, help="the colour space to fit in, such as lab")
     method.add_argument("--components", type=int, metavar="N", help="Gaussians, neurons or terms")
@@ -88,7 +91,7 @@ def _train_network(args: argparse.Namespace, path: Path) -> Outcome:
         checkpoint=checkpoint,
         **{name: getattr(args, name) for name in keywords},
     )
-    save_model(trained.model, path)
+    save_model(trained.model, path, force=args.force)
     checkpoint.unlink(missing_ok=True)
     figures = {
         "model": str(path),
@@ -120,7 +123,7 @@ def _fit_colours(args: argparse.Namespace, path: Path) -> Outcome:
         balance=not args.no_balance,
         **{name: getattr(args, name) for name in keywords},
     )
-    save_model(trained.model, path)
+    save_model(trained.model, path, force=args.force)
     engine = trained.model.engine
     figures: dict[str, Any] = {
         "model": str(path),
@@ -148,13 +151,14 @@ def _fit_colours(args: argparse.Namespace, path: Path) -> Outcome:
 
 def _writable(path: Path, args: argparse.Namespace) -> Path:
     """Find out now, not after minutes of fitting, that the model cannot or must not go there."""
+    from ..models.file import is_saved_model
+
     if path.is_dir():
         raise InputError(f"{path} is a folder: --out names the model's file")
-    if path.exists():
-        if path.suffix.lower() != ".toml":
-            raise InputError(f"{path} exists, and is no .toml model file: choose another name")
-        if any(Path(name).exists() and path.samefile(name) for name, _ in args.member):
-            raise InputError(f"{path} is one of the members: choose another name")
+    read = [name for name, _ in args.member] + [args.dataset or ""]
+    if path.exists() and any(os.path.isfile(name) and path.samefile(name) for name in read):
+        raise InputError(f"{path} is one of the members, or the data set: choose another name")
+    protect([path], args.force, is_saved_model)
     path.parent.mkdir(parents=True, exist_ok=True)
     require_room(path.parent)
     return path

@@ -15,6 +15,7 @@ from ..golden.pipeline import Engine
 from ..golden.stages import parse_stage
 from ..support.errors import InputError
 from ..support.files import write_whole
+from ..support.ownership import protect
 from .network_file import network_keys, read_network
 from .section import Section, parse
 from .table_file import read_table, table_keys
@@ -47,11 +48,25 @@ def read_model(path: Path) -> Pipeline:
         raise InputError(f"{path}: a number has thousands of digits") from None
 
 
-def save_model(pipeline: Pipeline, path: str | Path) -> Path:
+def save_model(pipeline: Pipeline, path: str | Path, *, force: bool = False) -> Path:
+    """Only `force` replaces a file that skingate did not write, such as a model made by hand."""
     if not isinstance(pipeline, Pipeline):
         raise InputError(f"save_model takes a loaded or trained model, not {pipeline!r:.40}")
     if pipeline.input != "rgb888":
         raise InputError("a model file holds no input format: save the model as rgb888")
+    protect([Path(path)], force, is_saved_model)
+    return write_whole(Path(path), _text(pipeline))
+
+
+def is_saved_model(path: Path) -> bool:
+    """Whether the file is just as `save_model` writes it: a comment added by hand would be lost."""
+    try:
+        return _text(read_model(path)) == path.read_bytes().replace(b"\r\n", b"\n")
+    except InputError:
+        return False
+
+
+def _text(pipeline: Pipeline) -> bytes:
     table = {
         "format": FORMAT,
         "about": pipeline.about,
@@ -61,7 +76,7 @@ def save_model(pipeline: Pipeline, path: str | Path) -> Path:
         **_engine_table(pipeline.engine),
     }
     text = _NUMBER_LIST.sub(_on_one_line, tomli_w.dumps(table, multiline_strings=True))
-    return write_whole(Path(path), text.encode(errors="replace"))  # `about` may quote a file's name
+    return text.encode(errors="replace")  # `about` may quote a file's name
 
 
 def _on_one_line(found: re.Match[str]) -> str:

@@ -3,13 +3,16 @@
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from .errors import InputError
-from .pictures import PICTURE_ENDINGS, is_signed
+from .ownership import is_result
+from .pictures import PICTURE_ENDINGS, UNREADABLE_ENDINGS, unreadable
 from .text import folded
-from .video import is_recording
 from .video_names import VIDEO_ENDINGS, members, stem_of
 
 _STEM_BYTES = 230  # leaves room for a number and an ending in a file name's 255 bytes
@@ -26,12 +29,34 @@ class Item:
     def output(self, ending: str) -> Path:
         return self.out / (self.stem + ending)
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs away from these results, while they grow."""
+        self.out.mkdir(parents=True, exist_ok=True)
+        path = self.out / f".{self.stem}.lock"
+        try:
+            held = FileLock(path, thread_local=False).acquire(blocking=False)
+        except Timeout:
+            busy = f"another run is writing {self.output('.*')}: choose another --out"
+            raise InputError(f"{self.source}: {busy}") from None
+        with held:
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # Windows keeps an open file
+                    path.unlink()
 
-def find_pictures(inputs: Iterable[Path], refuse: Callable[[InputError], None]) -> list[Path]:
-    """Each file that is named and each picture or video under a named folder, once, in order."""
+
+def find_pictures(
+    inputs: Iterable[Path], refuse: Callable[[InputError], None], skip: Callable[[Path], None]
+) -> list[Path]:
+    """Each file that is named and each picture or video under a named folder, once, in order.
+
+    `skip` is told of a folder's other files, but for hidden ones and earlier results.
+    """
     found: dict[str, Path] = {}
     for given in inputs:
-        paths = list(_walk(given, refuse)) if os.path.isdir(given) else [given]
+        paths = list(_walk(given, refuse, skip)) if os.path.isdir(given) else [given]
         if not paths:
             refuse(InputError(f"{given}: there are no pictures in this folder"))
         for path in paths:
@@ -70,21 +95,27 @@ def name_outputs(
     return [Item(path, out, stem) for path, stem in zip(sources, stems, strict=True)]
 
 
-def _walk(top: Path, refuse: Callable[[InputError], None]) -> Iterator[Path]:
-    """The pictures and videos under a folder, without hidden files and earlier results."""
-
-    def unreadable(error: OSError) -> None:
+def _walk(
+    top: Path, refuse: Callable[[InputError], None], skip: Callable[[Path], None]
+) -> Iterator[Path]:
+    def closed(error: OSError) -> None:
         refuse(InputError(f"{error.filename}: {error.strerror}"))
 
-    for folder, subfolders, names in os.walk(top, onerror=unreadable):
+    for folder, subfolders, names in os.walk(top, onerror=closed):
         subfolders[:] = _visible(subfolders)
-        for path in (Path(folder, name) for name in _visible(names)):
-            if path.is_fifo():  # opening it would wait for ever
+        links = [name for name in subfolders if os.path.islink(os.path.join(folder, name))]
+        for path in (Path(folder, name) for name in _visible(names) + links):
+            ending = path.suffix.lower()
+            if path.is_fifo() or path.is_dir():  # a pipe would wait for ever, and a link may loop
+                skip(path)
+            elif is_result(path):
                 continue
-            if path.suffix.lower() in PICTURE_ENDINGS and not is_signed(path):
+            elif ending in PICTURE_ENDINGS or ending in VIDEO_ENDINGS:
                 yield path
-            if path.suffix.lower() in VIDEO_ENDINGS and not is_recording(path):
-                yield path
+            elif ending in UNREADABLE_ENDINGS:
+                refuse(InputError(f"{path}: {unreadable(path)}"))
+            else:
+                skip(path)
 
 
 def _visible(names: list[str]) -> list[str]:

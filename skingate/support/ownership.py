@@ -9,14 +9,15 @@ from .errors import InputError
 
 # How each kind of text file starts, in this release and in every earlier one.
 _STARTS = {
-    ".v": rb"// Module \w+: .*\n// Written by skingate |// A self-checking .*, written by skingate ",
+    ".v": rb"// Module \w+: .*\n// Written by skingate "
+    rb"|// A self-checking .*, written by skingate ",
     ".core": rb'CAPI=2:\nname: ".*"\ndescription: .*, written by skingate\n',
     ".md": rb"# `\w+`\n\n.*, written by skingate ",
     ".h": rb"/\* Registers of the module \w+: byte offsets of 32-bit words\. \*/\n",
     ".html": rb"<!doctype html>\n(?:<.*>\n)*<title>skingate: ",
     ".json": rb'\{"dataset": ".*", "images": \d+, "pixels": \d+, "skin_pixels": '
     rb'|\{\n  "board": .*\n  "part": .*\n  "model": .*\n  "fingerprint": ',
-    ".jsonl": rb'\{"frame": 0, "regions": \[',
+    ".jsonl": rb'\{"frame": 0, ("time": \S+, )?"regions": \[',
     ".vcd": rb"\$timescale 1 ns \$end\n\$scope module skingate \$end\n",
 }
 _START_BYTES = 8192
@@ -30,13 +31,16 @@ def is_result(path: Path) -> bool:
 
         return is_signed(path)
     if ending in (".mkv", ".mp4"):
-        from .video import is_recording
+        from .video_file import is_recording
 
         return is_recording(path)
     if ending not in _STARTS:
         return False
-    with path.open("rb") as file:
-        start = file.read(_START_BYTES).replace(b"\r\n", b"\n")  # as git checks out on Windows
+    try:
+        with path.open("rb") as file:
+            start = file.read(_START_BYTES).replace(b"\r\n", b"\n")  # as git checks out on Windows
+    except OSError:
+        return False
     return re.match(_STARTS[ending], start) is not None
 
 

@@ -21,13 +21,15 @@ def test_folders_give_their_visible_pictures_once_and_in_order(photo):
         photo(name)
     Path("in/notes.txt").write_text("not a picture")
     Path("in/loop").symlink_to(".")
-    found = find_pictures([Path("in"), Path("in/deep/../a.jpg")], pytest.fail)
+    skipped = []
+    found = find_pictures([Path("in"), Path("in/deep/../a.jpg")], pytest.fail, skipped.append)
+    assert skipped == [Path("in/notes.txt"), Path("in/loop")]
     assert found == [Path("in/a.jpg"), Path("in/b.PNG"), Path("in/deep/c.bmp")]
 
 
 def test_a_folder_without_pictures_is_refused(here):
     errors = []
-    assert find_pictures([here], errors.append) == []
+    assert find_pictures([here], errors.append, pytest.fail) == []
     assert "no pictures" in str(*errors)
 
 

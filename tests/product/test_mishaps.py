@@ -92,6 +92,17 @@ def test_two_runs_share_a_cache_and_a_folder(cache):
     assert Path("out/skingate.v").read_text().endswith("endmodule\n")
 
 
+def test_a_read_only_cache_is_read_and_never_written(cache, monkeypatch):
+    filled = cached("kind", ["a"], lambda folder: (folder / "a").touch())
+    filled.with_suffix(".lock").unlink(missing_ok=True)
+    before = set(cache.rglob("*"))
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write whatever the modes say
+    assert cached("kind", ["a"], pytest.fail) == filled
+    for kind in ("kind", "other"):
+        assert os.listdir(cached(kind, ["b"], lambda folder: (folder / "b").touch())) == ["b"]
+    assert set(cache.rglob("*")) == before
+
+
 def test_what_a_killed_run_left_is_not_used(cache):
     entry = cached("kind", ["a"], lambda folder: (folder / "half").touch())
     entry.rename(entry.with_suffix(".draft"))
