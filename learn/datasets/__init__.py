@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...support.errors import InputError
 from .dataset import Dataset, Example, Label, Labelled
-from .masks import Legend
+from .legend import Legend
 from .pairing import Pair, pair_folders, pairs_under
 from .photos import photo_dataset
 from .table import TABLE_ENDINGS, table_dataset
@@ -21,24 +21,41 @@ def open_dataset(
     images: Place | None = None,
     masks: Place | None = None,
     black_is_skin: bool = False,
-    ignore: Label | None = None,
+    ignore: Label | list[Label] | None = None,
     columns: str | None = None,
-    skin_label: Label | None = None,
+    skin_label: Label | list[Label] | None = None,
+    cut_out: str | None = None,
+    masks_on: str | None = None,
 ) -> Dataset:
     """A folder with `images` and `masks` in it, those two folders, or a pixel table.
 
-    `ignore` and `skin_label` are each a mask's value or colour, or a table's label.
+    `ignore` and `skin_label` are each a mask's value or colour, or a table's label, or a list
+    of them. `cut_out` is the ground, "black" or "white", of masks that are the photos themselves.
+    `masks_on` says whether masks were drawn on the "shown" or "stored" pixels of turned photos.
     `columns`, such as "r,g,b,label", describes a table.
     """
     source = _locate(path, images, masks)
+    skin, ignored = _labels(skin_label), _labels(ignore)
+    if both := [label for label in skin if label in ignored]:
+        raise InputError(f"{both[0]} is given to both --skin-label and --ignore")
     if isinstance(source, Path):
         if black_is_skin:
             raise InputError(f"{source}: a table has no black; give --skin-label")
-        return table_dataset(source, columns, skin_label, ignore)
+        if cut_out or masks_on:
+            raise InputError("--cut-out and --masks-on are for photos, not for pixel tables")
+        return table_dataset(source, columns, skin, ignored)
     if columns:
         raise InputError("--columns is for pixel tables, not for photos")
-    legend = Legend(black_is_skin, ignore, skin_label)
-    return photo_dataset(os.fspath(path or images or ""), source, legend)
+    legend = Legend(skin, ignored, black_is_skin, cut_out)
+    return photo_dataset(os.fspath(path or images or ""), source, legend, masks_on)
+
+
+def _labels(given: Label | list[Label] | None) -> tuple[Label, ...]:
+    labels = given if isinstance(given, list) else [] if given is None else [given]
+    for label in labels:
+        if isinstance(label, tuple) and len(label) != 3:
+            raise InputError(f"{label} is not a colour; give several labels as a list")
+    return tuple(labels)
 
 
 def _locate(path: Place | None, images: Place | None, masks: Place | None) -> Path | list[Pair]:

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...support.errors import InputError
-from ...support.pictures import PICTURE_ENDINGS
+from ...support.pictures import PICTURE_ENDINGS, UNREADABLE_ENDINGS, unreadable
 from ...support.text import folded
+from ...support.video_names import VIDEO_ENDINGS
 
 _MARK = "(?:masks?|gt|seg|segmentation|labels?|skin)"
 _MARKED = re.compile(f"[-_. ]{_MARK}$|^{_MARK}[-_. ]")
 _PARTNERS = (("images", "masks"), ("masks", "images"))
+_MEDIA = PICTURE_ENDINGS | UNREADABLE_ENDINGS | VIDEO_ENDINGS
 _LITTER = ("__macosx", "$recycle.bin", "system volume information", "@eadir")
 
 
@@ -30,19 +32,19 @@ def pairs_under(top: Path) -> list[Pair]:
     for folder, subfolders, _ in _walk(top):
         named = {folded(name): folder / name for name in subfolders}
         if "images" in named and "masks" in named:
-            pairs += _pair(_pictures(named["images"]), _pictures(named["masks"]), named, top)
+            pairs += _pair(_media(named["images"]), _media(named["masks"]), named, top)
             subfolders[:] = [name for name in subfolders if folded(name) not in ("images", "masks")]
         else:
             lone += [(named[one], other) for one, other in _PARTNERS if one in named]
     if pairs and lone:
         raise InputError("{} has no {}/ beside it".format(*lone[0]))
-    if not pairs and any(map(_is_marked, _pictures(top))):
+    if not pairs and any(map(_is_marked, _media(top))):
         return pair_folders(top, top)
     return pairs
 
 
 def pair_folders(images: Path, masks: Path) -> list[Pair]:
-    photos, drawn = _pictures(images), _pictures(masks)
+    photos, drawn = _media(images), _media(masks)
     outer, inner = images.resolve(), masks.resolve()
     if outer == inner:
         photos = [path for path in photos if not _is_marked(path)]
@@ -56,6 +58,11 @@ def pair_folders(images: Path, masks: Path) -> list[Pair]:
 
 def _pair(photos: list[Path], masks: list[Path], folders: dict[str, Path], top: Path) -> list[Pair]:
     """A mask goes to the photo of its name; among several, to the one in the same subfolder."""
+    for path in photos + masks:
+        if path.suffix.lower() in UNREADABLE_ENDINGS:
+            raise InputError(f"{path}: {unreadable(path)}")
+        if path.suffix.lower() in VIDEO_ENDINGS:
+            raise InputError(f"{path}: a data set holds no videos: move it out of the folder")
     if not photos:
         raise InputError(f"{folders['images']}: there are no photos in this folder")
     by_name: dict[str, list[Path]] = defaultdict(list)
@@ -98,21 +105,21 @@ def _is_marked(path: Path) -> bool:
     return bool(_MARKED.search(folded(path.stem)))
 
 
-def _pictures(top: Path) -> list[Path]:
+def _media(top: Path) -> list[Path]:
     paths = (folder / name for folder, _, names in _walk(top) for name in names)
-    return [path for path in paths if path.suffix.lower() in PICTURE_ENDINGS]
+    return [path for path in paths if path.suffix.lower() in _MEDIA]
 
 
 def _walk(top: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
     """In sorted order, through links, and past what operating systems leave lying about."""
 
-    def unreadable(error: OSError) -> None:
+    def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: {error.strerror}")
 
     def wanted(names: list[str]) -> list[str]:
         return sorted(name for name in names if name[0] != "." and name.lower() not in _LITTER)
 
-    for folder, subfolders, names in os.walk(top, onerror=unreadable, followlinks=True):
+    for folder, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
         here = Path(folder).resolve()
         loops = {name for name in subfolders if here.is_relative_to((here / name).resolve())}
         subfolders[:] = [name for name in wanted(subfolders) if name not in loops]

@@ -1,107 +1,59 @@
 """Reading a photo together with its mask."""
 
-from dataclasses import replace
-from functools import cache, partial
-from itertools import islice
+import struct
+from functools import partial
 from pathlib import Path
 
-import cv2
-import numpy as np
-from PIL import ExifTags, Image, ImageFile
+from PIL import ExifTags, Image
 
 from ...support.errors import InputError
-from ...support.pictures import TURNS, image_to_rgb, opened, upright
+from ...support.pictures import TURNS, opened, read_rgb
 from .dataset import Dataset, Example, Labelled
-from .masks import Legend, Value, doubtful_value, holding, is_skin_alone, read_mask, stored_values
+from .legend import Legend
+from .masks import read_mask
 from .pairing import Pair
 
-_ASKED = 8  # this many masks show what values a set uses
+
+def photo_dataset(name: str, pairs: list[Pair], legend: Legend, masks_on: str | None) -> Dataset:
+    if masks_on not in (None, "shown", "stored"):
+        raise InputError(f"--masks-on is shown or stored, not {masks_on!r}")
+    turns = [_mask_turn(pair, masks_on) for pair in pairs]  # headers are cheap, so they come first
+    legend = legend.settled(name, [pair.mask for pair in pairs])
+    loads = (partial(_load, pair, turn, legend) for pair, turn in zip(pairs, turns, strict=True))
+    return Dataset(name, tuple(map(Example, (pair.name for pair in pairs), loads)))
 
 
-def photo_dataset(name: str, pairs: list[Pair], legend: Legend) -> Dataset:
-    for pair in pairs:  # headers are cheap, and a fault found now wastes no long run
-        with opened(pair.photo) as photo:
-            size = photo.size
-        with opened(pair.mask) as mask:
-            if sorted(mask.size) != sorted(size):  # either may yet be turned upright
-                raise _wrong_size(mask.size, pair.photo, size)
-    load = _Reader(pairs, legend).load
-    return Dataset(name, tuple(Example(pair.name, partial(load, pair)) for pair in pairs))
+def _load(pair: Pair, turn: Image.Transpose | None, legend: Legend) -> Labelled:
+    return legend.apply(read_mask(pair.mask, turn), read_rgb(pair.photo))
 
 
-class _Reader:
-    """A mask of one value may be all paint or all ground, so the set's other masks decide."""
-
-    def __init__(self, pairs: list[Pair], legend: Legend) -> None:
-        self._pairs, self._legend = pairs, legend
-        self._is_varied = cache(_is_varied)
-        self._votes = cache(self._ask)
-
-    def load(self, pair: Pair) -> Labelled:
-        read, mask, lossy = _read(pair, self._legend)
-        if (value := doubtful_value(mask, read, self._legend, lossy=lossy)) is None:
-            return read
-        is_skin, has_others = self._votes(value, pair.mask.parent)
-        if is_skin is None:  # its own folder comes first, since a set may join several sources
-            is_skin, has_others = self._votes(value, None)
-        if is_skin is None:
-            as_read = bool(read.skin.any())
-            try:
-                is_skin = is_skin_alone(value, as_read, self._legend, has_others=has_others)
-            except InputError as error:
-                raise InputError(f"{pair.mask}: {error}") from None
-        skin = np.full_like(read.skin, is_skin)
-        return replace(read, skin=skin if read.counted is None else skin & read.counted)
-
-    def _ask(self, value: Value, folder: Path | None) -> tuple[bool | None, bool]:
-        """Whether other masks have `value` as skin, and whether there were any to ask."""
-        near = (pair for pair in self._pairs if folder in (None, pair.mask.parent))
-        others = (_read(pair, self._legend) for pair in near if self._is_varied(pair.mask))
-        telling = (
-            (read.skin, holding(stored_values(mask), value, lossy=lossy))
-            for read, mask, lossy in others
-            if read.skin.any() and not doubtful_value(mask, read, self._legend, lossy=lossy)
+def _mask_turn(pair: Pair, masks_on: str | None) -> Image.Transpose | None:
+    """A mask that was drawn on the stored pixels is turned with its photo."""
+    (size, tag), (drawn, own_tag) = _header(pair.photo), _header(pair.mask)
+    fits_stored = tag in TURNS and own_tag not in TURNS and drawn == _turned(size, tag)
+    if not fits_stored and drawn != size:
+        sizes = "the mask is {}x{}, but {} is {}x{}".format(*drawn, pair.photo, *size)
+        raise InputError(f"{pair.mask}: {sizes}")
+    if fits_stored and drawn == size and masks_on is None:
+        raise InputError(
+            f"{pair.photo} is turned or mirrored by its EXIF tag, and its mask fits either way: "
+            "give --masks-on shown if it matches what a viewer shows, or else --masks-on stored"
         )
-        has_others = False
-        for skin, where in islice(telling, _ASKED):
-            if where.any():
-                return bool(skin[where].mean() > 0.5), True
-            has_others = True
-        return None, has_others
+    return TURNS[tag] if fits_stored and (drawn != size or masks_on == "stored") else None
 
 
-def _is_varied(path: Path) -> bool:
-    with opened(path) as mask:
-        pixels = np.asarray(_low_bytes(mask, path) or mask)
-    return bool((pixels != pixels[0, 0]).any())
+def _header(path: Path) -> tuple[tuple[int, int], int]:
+    """A picture's size as it is shown, and its EXIF orientation."""
+    with opened(path) as image:
+        # PNG's own getexif decodes all the pixels, in case the tags lie behind them.
+        is_plain = image.format == "PNG" and b"eXIf" not in path.read_bytes()
+        try:
+            tags = Image.Image.getexif(image) if is_plain else image.getexif()
+            tag = tags.get(ExifTags.Base.Orientation, 1)
+        except (SyntaxError, ValueError, struct.error):
+            tag = 1  # viewers pass over metadata that they cannot read
+        return image.size if image.format == "TIFF" else _turned(image.size, tag), tag
 
 
-def _read(pair: Pair, legend: Legend) -> tuple[Labelled, Image.Image, bool]:
-    """What the mask says by itself, the upright mask, and whether it is lossy."""
-    with opened(pair.photo) as photo:
-        rgb = image_to_rgb(photo)
-    size = rgb.shape[1], rgb.shape[0]
-    with opened(pair.mask) as stored:
-        mask = upright(_low_bytes(stored, pair.mask) or stored)
-        if mask.size != size and photo.size != size:
-            # The mask was drawn by a program that does not turn photos upright.
-            mask = mask.transpose(TURNS[photo.getexif()[ExifTags.Base.Orientation]])
-        if mask.size != size:
-            raise _wrong_size(mask.size, pair.photo, size)
-        lossy = stored.format in ("JPEG", "MPO")
-        return read_mask(mask, rgb, legend, lossy=lossy), mask, lossy
-
-
-def _low_bytes(mask: ImageFile.ImageFile, path: Path) -> Image.Image | None:
-    """Of 16-bit colour Pillow keeps the high bytes, in which a mask of 0 and 1 is all black."""
-    if mask.mode not in ("RGB", "RGBA") or ";16" not in str(mask.tile):
-        return None
-    mask.load()  # Pillow is the one that reports damage
-    deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
-    if deep is None or deep.dtype != np.uint16 or not 0 < deep.max() < 256:
-        return None
-    return Image.fromarray(deep[..., ::-1].astype(np.uint8))
-
-
-def _wrong_size(mask: tuple[int, int], photo: Path, size: tuple[int, int]) -> InputError:
-    return InputError("the mask is {}x{}, but {} is {}x{}".format(*mask, photo, *size))
+def _turned(size: tuple[int, int], tag: int) -> tuple[int, int]:
+    return size[::-1] if tag in (5, 6, 7, 8) else size

@@ -33,9 +33,9 @@ Row = tuple[int, list[str]]  # a line's number and its cells
 
 
 def table_dataset(
-    path: Path, columns: str | None, skin_label: Label | None, ignore: Label | None
+    path: Path, columns: str | None, skin_labels: tuple[Label, ...], ignore: tuple[Label, ...]
 ) -> Dataset:
-    ignored = None if ignore is None else _word(str(ignore))
+    ignored = {_word(str(label)) for label in ignore}
     try:
         text = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1).best()
         header, rows = _split_header(_rows(str(text or "")), named=bool(columns))
@@ -43,17 +43,18 @@ def table_dataset(
         if roles is None:
             raise InputError(f"--columns names r, g, b and label once each, not {columns!r}")
         rgb, labels, numbers = _read(rows, roles, strict=roles is _UCI)
-        names = {name for name in numbers if name != ignored}
-        skin_name = _skin_name(names, skin_label)
-        skin = labels == numbers.get(skin_name, -1)
+        names = numbers.keys() - ignored
+        skin_names = _skin_names(names, skin_labels)
+        skin = np.isin(labels, [numbers.get(name, -1) for name in skin_names])
         if roles is _UCI:
             _check_uci(rgb[skin], names)
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from None
-    counted = (labels != numbers[ignored])[None] if ignored in numbers else None
+    dropped = [numbers[name] for name in ignored & numbers.keys()]
+    counted = ~np.isin(labels, dropped)[None] if dropped else None
     labelled = Labelled(rgb[None], skin[None], counted)
     order = ", ".join(role for role in roles if role in _ROLES)
-    reading = f"{len(rgb):,} rows of {order}, where {skin_name} is skin"
+    reading = f"{len(rgb):,} rows of {order}, where {' or '.join(skin_names)} is skin"
     return Dataset(str(path), (Example(path.name, lambda: labelled),), False, reading)
 
 
@@ -141,16 +142,17 @@ def _read(
     return np.frombuffer(colours, np.uint8).reshape(-1, 3), np.asarray(labels), names
 
 
-def _skin_name(names: set[str], chosen: Label | None) -> str:
+def _skin_names(names: set[str], chosen: tuple[Label, ...]) -> list[str]:
     listed = ", ".join(sorted(names)[:5])
-    if chosen is not None:
-        if (name := _word(str(chosen))) not in names:
-            raise InputError(f"no row has the label {chosen!r}; there are {listed}")
-        return name
+    if chosen:
+        if not (held := names & {_word(str(label)) for label in chosen}):
+            given = " or ".join(map(repr, chosen))
+            raise InputError(f"no row has the label {given}; there are {listed}")
+        return sorted(held)
     skin, other = names & _SKIN, names & _OTHER
     if len(skin) > 1 or len(other) > 1 or names != skin | other:
         raise InputError(f"the labels include {listed}: give --skin-label, and perhaps --ignore")
-    return min(skin, default="1")
+    return [min(skin, default="1")]
 
 
 def _check_uci(skin: np.ndarray, names: set[str]) -> None:

@@ -23,15 +23,28 @@ def add_dataset(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--ignore",
         type=values.label,
+        action="append",
         metavar="LABEL",
-        help="what marks pixels that do not count: a mask's value or R,G,B, or a table's label",
+        help="what marks pixels that do not count: a mask's value or R,G,B, or a table's label; "
+        "repeatable",
     )
     group.add_argument("--columns", metavar="NAMES", help="a table's columns, such as r,g,b,label")
     group.add_argument(
         "--skin-label",
         type=values.label,
+        action="append",
         metavar="LABEL",
-        help="what marks skin, where that is unclear",
+        help="what marks skin, where that is unclear; repeatable",
+    )
+    group.add_argument(
+        "--cut-out",
+        choices=("black", "white"),
+        help="each mask is its photo, with all but the skin erased or painted this colour",
+    )
+    group.add_argument(
+        "--masks-on",
+        choices=("shown", "stored"),
+        help="the pixels that masks were drawn on, where EXIF turns a photo but keeps its size",
     )
 
 
@@ -46,4 +59,6 @@ def dataset(args: argparse.Namespace) -> "Dataset":
         ignore=args.ignore,
         columns=args.columns,
         skin_label=args.skin_label,
+        cut_out=args.cut_out,
+        masks_on=args.masks_on,
     )

@@ -76,6 +76,21 @@ def test_faults_are_named_on_opening(make, files, message):
         open_dataset(".")
 
 
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("images/b.HEIC", "cannot be read"),
+        ("images/a.mov", "no videos"),
+        ("masks/b.exr", "cannot be read"),
+    ],
+)
+def test_media_that_cannot_be_used_are_named(make, name, message):
+    make("images/a.jpg masks/a.png")
+    Path(name).write_bytes(b"media")
+    with pytest.raises(InputError, match=f"{name}: .*{message}"):
+        open_dataset(".")
+
+
 def test_a_broken_file_is_named_on_opening(make):
     make("images/a.jpg masks/a.png")
     Path("masks/a.png").write_bytes(b"")
@@ -92,6 +107,11 @@ def test_a_broken_file_is_named_on_opening(make):
         ({"images": "images", "masks": "lost"}, "lost: No such file"),
         ({"path": ".", "ignore": "grey"}, "a number or R,G,B"),
         ({"path": ".", "columns": "r,g,b,label"}, "for pixel tables"),
+        ({"path": ".", "skin_label": (1, 2)}, "several labels as a list"),
+        ({"path": ".", "skin_label": [1, 2], "ignore": 2}, "2 is given to both"),
+        ({"path": ".", "skin_label": 1, "cut_out": "black"}, "only one of"),
+        ({"path": ".", "cut_out": "red"}, "black or white"),
+        ({"path": ".", "masks_on": "upright"}, "shown or stored"),
     ],
 )
 def test_wrong_options(make, options, message):

@@ -52,6 +52,13 @@ def test_an_ignored_label(read):
     assert read(UCI + "1\t2\t3\t9\n", ignore=9).counted.tolist() == [[True, True, False]]
 
 
+def test_several_labels(read):
+    rows = "".join(f"9,8,7,{label}\n" for label in ("face", "hand", "wall", "hair", "void"))
+    labelled = read("r,g,b,label\n" + rows, skin_label=["Face", "hand"], ignore=["hair", "void"])
+    assert labelled.skin.tolist() == [[True, True, False, False, False]]
+    assert labelled.counted.tolist() == [[True, True, True, False, False]]
+
+
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
@@ -70,6 +77,7 @@ def test_an_ignored_label(read):
         (UCI + '1\t2\t3\t"1\n' + UCI, {"skin_label": 1}, "unexpected end"),
         (UCI, {"skin_label": "face"}, "no row has the label 'face'"),
         (UCI, {"columns": "r,g,b"}, "once each"),
+        (UCI, {"skin_label": [7, 8]}, "no row has the label 7 or 8"),
         (UCI, {"black_is_skin": True}, "--skin-label"),
         ("", {}, "not a pixel table"),
         (bytes(range(256)), {}, "not a pixel table"),
