@@ -1,7 +1,9 @@
 """The figures of a detector, from counts of pixels. One whose denominator is zero is None."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -81,19 +83,46 @@ def count_scores(skin: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return counts.reshape(2, LEVELS)
 
 
+@dataclass(frozen=True, eq=False)
 class Sweep:
-    """What every threshold would give: `at[t]` is for score >= t, up to 256, which finds none."""
+    """What each of the rising `thresholds` gives.
 
-    def __init__(self, counts: np.ndarray) -> None:
-        false, hits = np.pad(counts, ((0, 0), (0, 1)))[:, ::-1].cumsum(axis=1)[:, ::-1].tolist()
-        self.at = [
-            Confusion(hit, wrong, hits[0] - hit, false[0] - wrong)
-            for hit, wrong in zip(hits, false, strict=True)
-        ]
+    `found` has a row of counts for the other pixels and one for skin, and `totals` has how many
+    there are of each.
+    """
+
+    thresholds: Sequence[int]
+    found: np.ndarray
+    totals: np.ndarray
+
+    @classmethod
+    def of_scores(cls, skin: np.ndarray, scores: np.ndarray) -> "Sweep":
+        """For masks that are score >= threshold."""
+        found = count_scores(skin, scores)[:, ::-1].cumsum(axis=1)[:, ::-1]
+        return cls(range(LEVELS), found, found[:, 0])
+
+    @classmethod
+    def of_masks(
+        cls, skin: np.ndarray, thresholds: Sequence[int], masks: Iterable[np.ndarray]
+    ) -> "Sweep":
+        at = [Confusion.of(skin, mask) for mask in masks]
+        found = np.transpose([(each.false_positives, each.true_positives) for each in at])
+        return cls(thresholds, found, np.array([at[0].other, at[0].skin]))
+
+    def __add__(self, other: "Sweep") -> "Sweep":
+        return Sweep(self.thresholds, self.found + other.found, self.totals + other.totals)
+
+    @cached_property
+    def at(self) -> dict[int, Confusion]:
+        other, skin = self.totals.tolist()
+        return {
+            threshold: Confusion(hits, false, skin - hits, other - false)
+            for threshold, false, hits in zip(self.thresholds, *self.found.tolist(), strict=True)
+        }
 
     @property
     def roc(self) -> list[tuple[float, float]]:
-        """False-positive rate and recall, from the highest threshold down."""
+        """False-positive rate and recall, from finding nothing to the lowest threshold."""
         return self._curve("false_positive_rate", "recall")
 
     @property
@@ -105,22 +134,25 @@ class Sweep:
     def roc_auc(self) -> float | None:
         if not (points := self.roc):
             return None
-        rate, recall = np.transpose(points)
+        # A stage may find less at a lower threshold, and never find everything.
+        rate, recall = np.transpose(sorted([*points, (1, 1)]))
         return float(np.trapezoid(recall, rate))
 
     @property
     def average_precision(self) -> float | None:
         if not (points := self.precision_recall):
             return None
-        recall, precision = np.transpose(points)
+        recall, precision = np.transpose(sorted(points, key=lambda each: (each[0], -each[1])))
         return float(np.diff(recall, prepend=0) @ precision)
 
     def best_threshold(self, present: int) -> int:
         """The one with the highest F1; of equals, the nearest to the `present` one."""
-        return max(range(LEVELS), key=lambda level: (self.at[level].f1, -abs(level - present)))
+        return max(self.at, key=lambda level: (self.at[level].f1, -abs(level - present)))
 
     def _curve(self, x: str, y: str) -> list[tuple[float, float]]:
-        points = ((getattr(each, x), getattr(each, y)) for each in reversed(self.at))
+        nothing = Confusion(0, 0, *self.totals.tolist()[::-1])
+        falling = (nothing, *reversed(self.at.values()))
+        points = ((getattr(each, x), getattr(each, y)) for each in falling)
         return list(dict.fromkeys(point for point in points if None not in point))
 
 

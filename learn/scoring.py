@@ -13,13 +13,16 @@ from ..support.errors import InputError
 from ..support.parallel import parallel_map
 from ..support.progress import progress
 from .datasets import Dataset, Example, Labelled
-from .figures import LEVELS, Confusion, Sweep, count_scores
+from .figures import Confusion, Sweep
 from .lightness import GROUPS, group_of
 from .preview import Preview, preview
 
 WORST = 6
 
-Finder = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # a picture's mask and score
+# Takes the truth of the pixels that count, and their index in the picture.
+Sweeper = Callable[[np.ndarray, Any], Sweep]
+# Gives a picture's mask, and what tries the other thresholds on that picture.
+Finder = Callable[[np.ndarray], tuple[np.ndarray, Sweeper]]
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,16 @@ class PictureScore:
 class Scores:
     """One detector's results on a data set."""
 
+    sweep: Sweep  # from the first picture on
+
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
         self.pictures: list[PictureScore] = []
         self.worst: list[tuple[PictureScore, Preview]] = []
-        self.score_counts = np.zeros((2, LEVELS), np.int64)
+
+    def add(self, picture: PictureScore, sweep: Sweep) -> None:
+        self.sweep = self.sweep + sweep if self.pictures else sweep
+        self.pictures.append(picture)
 
     @property
     def pooled(self) -> Confusion:
@@ -53,7 +61,7 @@ class Scores:
 
     def figures(self) -> dict[str, Any]:
         """Everything, in types that JSON has."""
-        sweep = Sweep(self.score_counts)
+        sweep = self.sweep
         best = sweep.best_threshold(self.pipeline.threshold)
         return {
             "model": self.pipeline.name,
@@ -67,6 +75,7 @@ class Scores:
             "lightness": [self._group(index) for index in range(len(GROUPS))],
             "worst": [_row(each) for each, _ in self.worst],
             "per_image": [_row(each) for each in self.pictures],
+            "thresholds": list(sweep.thresholds),
             "roc": sweep.roc,
             "precision_recall": sweep.precision_recall,
         }
@@ -102,18 +111,18 @@ def score_dataset(
         group = group_of(labelled) if dataset.is_pictures else None
         judged = []
         for find in finders:
-            (mask, score), (dim_mask, _) = find(labelled.rgb), find(dim)
+            dim_mask = find(dim)[0]
+            mask, sweeper = find(labelled.rgb)
             full, half = (Confusion.of(skin, each[counted]) for each in (mask, dim_mask))
-            counts = count_scores(skin, score[counted])
-            judged.append((PictureScore(example.name, group, full, half), counts, mask))
+            sweep = sweeper(skin, counted)
+            judged.append((PictureScore(example.name, group, full, half), sweep, mask))
         return labelled, judged
 
     results = [Scores(pipeline) for pipeline in pipelines]
     with progress("Scoring", len(dataset), "picture") as bar:
         for labelled, judged in parallel_map(judge, dataset):
-            for scores, (picture, counts, mask) in zip(results, judged, strict=False):
-                scores.pictures.append(picture)
-                scores.score_counts += counts
+            for scores, (picture, sweep, mask) in zip(results, judged, strict=False):
+                scores.add(picture, sweep)
                 if dataset.is_pictures:
                     scores.rank(picture, labelled, mask)
             bar.update()

@@ -20,7 +20,12 @@ class Grow(Repeated):
     name, phase, reads, writes = "grow", Phase.MASK, ("skin", "score", *LIKE), {"skin": 1}
 
     def parts(self, threshold: int) -> tuple[Stage, ...]:
-        return Doubt(-(-threshold * 3 // 4)), Paths(), *[Spread()] * self.steps
+        return Doubt(self.doubt(threshold)), Paths(), *[Spread()] * self.steps
+
+    @staticmethod
+    def doubt(threshold: int) -> int:
+        """The lower threshold: three quarters of the pipeline's, rounded up."""
+        return -(-threshold * 3 // 4)
 
 
 @dataclass(frozen=True)

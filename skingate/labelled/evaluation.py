@@ -12,16 +12,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..golden import Pipeline
+from ..golden.stages import Planes
 from ..hardware.circuit import circuit_options, open_bench
 from ..hardware.comparison import compare_frame
 from ..learn.datasets import Dataset, open_dataset
-from ..learn.scoring import Scores, score_dataset
+from ..learn.figures import Sweep
+from ..learn.scoring import Scores, Sweeper, score_dataset
 from ..software.detector import DEFAULT_MODEL, Model, load_model, require_classifier
 from ..software.fast import FastRun
+from ..software.thresholds import Thresholds
 from ..support.errors import InputError
 
 if TYPE_CHECKING:
+    from ..hdl import Options
     from ..sim import Bench, Result
+
+RERUN_STEP = 8  # between the thresholds that are tried, where each takes a run of its own
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,9 @@ class Evaluation:
     dataset: Dataset = field(repr=False)
     models: list[Scores]
     simulations: list["Result"]  # one for each model, or none in software
+    circuits: Sequence["Options"] = ()  # likewise
+    simulator: str | None = None
+    stalls: bool = False
 
     @property
     def f1_pooled(self) -> float:
@@ -50,7 +59,7 @@ class Evaluation:
         for figures, result in zip(models, self.simulations, strict=False):
             figures["mismatches"] = result.mismatches
         pooled = self.models[0].pooled
-        lists = ("per_image", "roc", "precision_recall")  # too long to give twice
+        lists = ("per_image", "thresholds", "roc", "precision_recall")  # too long to give twice
         return {
             "dataset": self.dataset.name,
             "images": len(self.models[0].pictures) if self.dataset.is_pictures else 0,
@@ -84,24 +93,38 @@ def evaluate(
             stack.enter_context(open_bench(each, circuit_options({}, stalls), simulator, stalls))
             for each in (pipelines if hardware else ())
         ]
-        finders = [partial(_in_hardware, each, threading.Lock()) for each in benches]
-        finders = finders or [partial(_in_software, each) for each in pipelines]
+        finders = [
+            partial(_in_hardware, each, threading.Lock(), Thresholds(each.pipeline))
+            for each in benches
+        ]
+        finders = finders or [partial(_in_software, Thresholds(each)) for each in pipelines]
         scores = score_dataset(data, pipelines, finders)
-    return Evaluation(data, scores, [bench.result for bench in benches])
+    results, circuits = [each.result for each in benches], [each.options for each in benches]
+    simulator = benches[0].simulator if benches else None
+    return Evaluation(data, scores, results, circuits, simulator, stalls)
 
 
-def _in_software(pipeline: Pipeline, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    planes = FastRun(pipeline).still(rgb)
-    return planes["skin"].view(bool), planes["score"]
+def _in_software(thresholds: Thresholds, rgb: np.ndarray) -> tuple[np.ndarray, Sweeper]:
+    planes = FastRun(thresholds.pipeline).still(rgb)
+    return planes["skin"].view(bool), partial(_sweep, thresholds, rgb, planes)
 
 
 def _in_hardware(
-    bench: "Bench", busy: threading.Lock, rgb: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The circuit's mask, and software's score."""
+    bench: "Bench", busy: threading.Lock, thresholds: Thresholds, rgb: np.ndarray
+) -> tuple[np.ndarray, Sweeper]:
+    """The circuit's mask, and software's other thresholds."""
     with busy:
         mask = compare_frame(bench, rgb).hardware
-    return mask, _in_software(bench.pipeline, rgb)[1]
+    return mask, _in_software(thresholds, rgb)[1]
+
+
+def _sweep(
+    thresholds: Thresholds, rgb: np.ndarray, planes: Planes, skin: np.ndarray, counted: Any
+) -> Sweep:
+    if thresholds.is_one_pass:
+        return Sweep.of_scores(skin, thresholds.levels(planes)[counted])
+    tried = thresholds.spaced(RERUN_STEP)
+    return Sweep.of_masks(skin, tried, (mask[counted] for mask in thresholds.masks(rgb, tried)))
 
 
 def _named_apart(pipelines: list[Pipeline]) -> list[Pipeline]:

@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics
 
 from skingate.learn.datasets import Labelled
-from skingate.learn.figures import Confusion, Sweep, count_scores
+from skingate.learn.figures import Confusion, Sweep
 from skingate.learn.lightness import GROUPS, angle, group_of
 
 
@@ -18,7 +18,9 @@ def test_figures_equal_scikit_learns(seed):
 
     half = len(skin) // 2
     ours = Confusion.of(skin[:half], found[:half]) + Confusion.of(skin[half:], found[half:])
-    sweep = Sweep(count_scores(skin, scores))
+    sweep = Sweep.of_scores(skin[:half], scores[:half]) + Sweep.of_scores(
+        skin[half:], scores[half:]
+    )
     assert sweep.at[threshold] == ours
     precision, recall, _ = metrics.precision_recall_curve(skin, scores)
     pairs = [
@@ -45,12 +47,21 @@ def test_counts_too_large_for_64_bits_in_a_product():
 def test_figures_without_a_denominator():
     nothing = Confusion(true_negatives=5)
     assert (nothing.precision, nothing.recall, nothing.mcc, nothing.f1) == (None, None, None, 1)
-    assert Sweep(count_scores(np.ones(3, bool), np.uint8([1, 2, 3]))).roc_auc is None
+    assert Sweep.of_scores(np.ones(3, bool), np.uint8([1, 2, 3])).roc_auc is None
 
 
 def test_a_rule_keeps_its_threshold():
-    sweep = Sweep(count_scores(np.array([True, False]), np.uint8([255, 0])))
+    sweep = Sweep.of_scores(np.array([True, False]), np.uint8([255, 0]))
     assert sweep.best_threshold(128) == 128
+
+
+def test_masks_that_shrink_at_a_lower_threshold_still_have_an_area():
+    skin = np.array([True, True, False, False])
+    masks = np.array([[0, 0, 0, 0], [1, 1, 1, 0], [1, 0, 0, 0]], bool)
+    sweep = Sweep.of_masks(skin, [0, 100, 200], masks)
+    assert sweep.roc == [(0, 0), (0, 0.5), (0.5, 1)]
+    assert (sweep.roc_auc, sweep.best_threshold(0)) == (0.875, 100)
+    assert sweep.average_precision == pytest.approx(1 / 2 + 1 / 3)
 
 
 def lab_angle(colour):
