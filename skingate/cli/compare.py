@@ -33,13 +33,16 @@ def run(args: argparse.Namespace) -> Outcome:
     from ..hardware.circuit import open_bench
     from ..hardware.comparison import Summed, compare_frame, start_video
     from ..ip.timing import latency_of
+    from ..report.setup import circuit_setup
+    from ..report.stale import discard
     from ..sim.bench import Bench, check_frame
-    from .comparing import Comparing
+    from .comparing import REPORT, Comparing
 
     if args.design == "camera":
         from . import screen
 
         return screen.run(args)
+    discard([args.out / REPORT], args.inputs)
     refuse_choices(vars(args), Wiring.__annotations__, args.design)
     pipeline, circuit = options.detector(args), options.circuit_options(args)
     check = partial(check_frame, pipeline, circuit)
@@ -61,12 +64,8 @@ def run(args: argparse.Namespace) -> Outcome:
         batch.run([partial(compare_frame, each) for each in benches], partial(start_video, bench))
     totals = Summed(benches, batch.first_mismatch)
 
-    setup = [
-        f"{bench.simulator} simulator",
-        f"{bench.options.interface} interface",
-        f"latency {latency_of(bench.design)}",
-        *(["random gaps and stalls"] if bench.stalls else []),
-    ]
+    setup = circuit_setup(pipeline, bench.options, bench.simulator, bench.stalls)
+    setup["Latency"] = str(latency_of(bench.design))
     verdict = simulation.verdict(totals, pipeline.name, simulator)
     outcome = batch.conclude(verdict, totals, "compare", setup)
     if not trace:

@@ -2,7 +2,7 @@
 
 import itertools
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
@@ -15,6 +15,7 @@ import numpy as np
 from ..golden import Pipeline
 from ..hardware.comparison import Comparison, Totals
 from ..report import Entry, Report
+from ..report.setup import Setup
 from ..software.detection import Detection
 from ..software.fast import FastRun
 from ..support.batch import Item
@@ -48,7 +49,9 @@ class Comparing:
     ) -> None:
         self._out, self._pipeline = out, pipeline
         self._most_frames, self._rate = most_frames, rate
-        self._inputs = Inputs(given, out, endings(*SIDES), [REPORT, *others], nir, check, force)
+        self._inputs = Inputs(
+            given, out, endings(pipeline, *SIDES), [REPORT, *others], nir, check, force
+        )
         pictures = iter(self._inputs)
         first = list(itertools.islice(pictures, 1))
         self._pictures = itertools.chain(first, pictures)
@@ -89,7 +92,7 @@ class Comparing:
 
         def left_to_do() -> Iterator[Callable[[], dict[str, Any]]]:
             for item, opened, comparison in compared:
-                entry = self._report.start(str(item.source))
+                entry = self._report.start(str(item.source), is_video=comparison is None)
                 if comparison is None:
                     recorded = self._record(item, opened, entry, start_video())
                     yield partial(dict, _figures(entry) | recorded)
@@ -100,7 +103,7 @@ class Comparing:
         with closing(compared):  # its threads must end before the circuits do
             self._files = list(parallel_map(operator.call, left_to_do()))
 
-    def conclude(self, verdict: Outcome, totals: Totals, command: str, setup: list[str]) -> Outcome:
+    def conclude(self, verdict: Outcome, totals: Totals, command: str, setup: Setup) -> Outcome:
         """Write the report, in which `setup` describes the hardware, and add it to `verdict`."""
         if not self._files:
             return self.nothing()
@@ -114,17 +117,18 @@ class Comparing:
             for rgb in self._inputs.frames(video, self._most_frames):
                 comparison = compare(rgb)
                 recording.add(self._show(entry, rgb, comparison), **sides(comparison))
+        entry.files = _outputs(recording.figures)
         return recording.figures
 
     def _show(self, entry: Entry, rgb: np.ndarray, comparison: Comparison) -> Detection | None:
         """Add a frame to the report. The mask that is drawn is the hardware's, if it gives one."""
         self.first_mismatch = self.first_mismatch or comparison.first_mismatch
-        found = None
+        found = planes = None
         if not self._pipeline.is_converter:
             planes = comparison.planes or FastRun(self._pipeline).still(rgb)
             found = Detection.of(self._pipeline, rgb, planes)
             found = replace(found, mask=comparison.hardware) if comparison.is_mask else found
-        entry.add(rgb, comparison, found)
+        entry.add(rgb, comparison, found, planes)
         return found
 
 
@@ -136,7 +140,13 @@ def _compare(job: tuple[Compare, tuple[Item, Any]]) -> tuple[Item, Any, Comparis
 def _save(
     item: Item, entry: Entry, comparison: Comparison, found: Detection | None
 ) -> dict[str, Any]:
-    return _figures(entry) | save_picture(item, found, **sides(comparison))
+    saved = save_picture(item, found, **sides(comparison))
+    entry.files = _outputs(saved)
+    return _figures(entry) | saved
+
+
+def _outputs(saved: Mapping[str, object]) -> dict[str, str]:
+    return {side: str(saved[side]) for side in SIDES if side in saved}
 
 
 def sides(comparison: Comparison) -> dict[str, np.ndarray]:

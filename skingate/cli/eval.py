@@ -47,17 +47,22 @@ class _Choose(argparse.Action):
 def run(args: argparse.Namespace) -> Outcome:
     from ..labelled.evaluation import evaluate
     from ..report.scores import write_scores
+    from ..report.stale import discard
     from ..support.files import write_whole
+    from ..support.ownership import protect
 
+    page, saved = reports = args.out / "report.html", args.out / "report.json"
+    discard(reports)
+    protect(reports, args.force)
     pipelines, data = _detectors(args), dataset.dataset(args)
     args.out.mkdir(parents=True, exist_ok=True)  # fails now, and not after the work
     simulator = simulation.simulator(args) if args.hardware else args.sim
     evaluation = evaluate(
         data, pipelines, hardware=args.hardware, simulator=simulator, stalls=args.stalls
     )
-    page = write_scores(args.out / "report.html", evaluation)
+    write_scores(page, evaluation)
     figures = evaluation.figures() | {"report": str(page)}
-    saved = write_whole(args.out / "report.json", json.dumps(figures))
+    write_whole(saved, json.dumps(figures))
 
     lines = _summary(evaluation, figures)
     for pipeline, result in zip(pipelines, evaluation.simulations, strict=False):
@@ -72,13 +77,13 @@ def _detectors(args: argparse.Namespace) -> list["Pipeline"]:
 
 
 def _summary(evaluation: "Evaluation", figures: dict[str, Any]) -> list[str]:
-    from ..report.scores import ITA_CAVEAT, lightness_table, overview_table
+    from ..report.scores import ITA_CAVEAT, lightness_table, overview_table, rerun_notes
 
     data = evaluation.dataset
     share = figures["skin_pixels"] / figures["pixels"]
     held = data.reading or counted(figures["images"], "picture")
     lines = [f"{data.name}: {held}; {share:.1%} of the pixels are skin.", ""]
-    lines += columns(overview_table(figures["models"]))
+    lines += [*columns(overview_table(figures["models"])), *rerun_notes(figures["models"])]
     if data.is_pictures:
         lines += ["", "Recall by the apparent lightness of the skin:"]
         lines += [*columns(lightness_table(figures["models"])), ITA_CAVEAT]

@@ -47,6 +47,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
+    if not (args.watch or args.self_test):
+        _discard_report(args)
     if args.frames and not args.watch:
         raise InputError("--frames is for --watch")
     if args.watch or args.snapshot is not None:
@@ -55,6 +57,13 @@ def run(args: argparse.Namespace) -> Outcome:
         raise InputError("give either pictures or --self-test (see skingate run --help)")
     pipeline = options.detector(args)
     return (_self_test if args.self_test else _pictures)(args, pipeline)
+
+
+def _discard_report(args: argparse.Namespace) -> None:
+    from ..report.stale import discard
+    from .comparing import REPORT
+
+    discard([args.out / REPORT], args.inputs)
 
 
 def _camera(args: argparse.Namespace) -> Outcome:
@@ -69,6 +78,7 @@ def _camera(args: argparse.Namespace) -> Outcome:
 
 
 def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
+    from ..report.setup import board_setup
     from .comparing import Comparing
 
     batch = Comparing(args.inputs, args.out, pipeline, force=args.force)
@@ -84,7 +94,7 @@ def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
     if board.records_dropped:
         ran += f" It had no room for {board.records_dropped:,} regions, so only counted them."
     verdict = tally(board, figures, ran)
-    return batch.conclude(verdict, board, "run", [_where(args, board)])
+    return batch.conclude(verdict, board, "run", board_setup(board.identity, _where(args, board)))
 
 
 def _self_test(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:

@@ -1,15 +1,17 @@
 """`run --snapshot`: a crop from a camera board, into files and a report."""
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from ..hardware.crops import mask_only
 from ..hardware.live import attach_camera
 from ..report import Report
+from ..report.setup import board_setup, detector_setup
 from ..software.detection import Detection
 from ..support.batch import name_outputs
+from ..support.ownership import protect
 from ..support.pictures import write_png
 from . import options
 from .comparing import REPORT, SIDES, sides
@@ -19,6 +21,7 @@ from .recording import endings, save_picture
 from .simulation import tally
 from .watching import scene
 
+_PICTURES = (".png", ".hw.png", ".sw.png", ".diff.png")
 _UNCHECKED = (
     "NOT CHECKED: this model's mask depends on pixels outside the crop, or on earlier frames."
 )
@@ -36,7 +39,8 @@ class _Totals:
 def snapshot(args: argparse.Namespace) -> Outcome:
     pipeline, inputs = options.detector(args), Inputs(args.inputs, args.out, ())
     named = [Path("snapshot"), *args.inputs]  # so that no output overwrites an input
-    item = name_outputs(named, args.out, [".png", *endings(*SIDES)], [REPORT])[0]
+    item = name_outputs(named, args.out, [".png", *endings(pipeline, *SIDES)], [REPORT])[0]
+    protect([*map(item.output, _PICTURES), args.out / REPORT], args.force)
     frames = list(islice(scene(inputs), 1)) if args.inputs else None
     if frames == []:
         return inputs.nothing()
@@ -61,13 +65,14 @@ def snapshot(args: argparse.Namespace) -> Outcome:
 
     file |= save_picture(item, None, **sides(comparison))
     totals = _Totals(taken.pixels, comparison.mismatches, comparison.first_mismatch, *timing)
-    setup = [where]
+    setup = detector_setup(pipeline) | board_setup(board.identity, where)
     if left_out := taken.mask.size - taken.pixels:
-        setup.append(f"{counted(left_out, 'pixel')} near its edges left unchecked")
-    report = Report(drawn := mask_only(pipeline))
-    found = Detection.of(drawn, taken.rgb, comparison.planes or {})
-    report.start(crop).add(taken.rgb, comparison, found)
+        setup["Unchecked"] = f"{counted(left_out, 'pixel')} near the edges"
+        ran += f", with {counted(left_out, 'pixel')} near its edges left unchecked"
+    report, planes = Report(drawn := mask_only(pipeline)), comparison.planes or {}
+    found = replace(Detection.of(drawn, taken.rgb, planes), mask=taken.mask)
+    report.start(crop).add(taken.rgb, comparison, found, planes)
     page = report.write(args.out / REPORT, "run", setup, totals, inputs.errors)
-    verdict = tally(totals, figures | {"report": str(page)}, ", with ".join([ran, *setup[1:]]))
+    verdict = tally(totals, figures | {"report": str(page)}, ran)
     verdict.lines.append(f"Report: {page}")
     return inputs.conclude(verdict)

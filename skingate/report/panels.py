@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from ..golden.stages.regions import Region
 from ..hardware.comparison import Comparison
 from ..software.detection import Detection
+from ..software.views import marked
 from ..support.pictures import to_image
 
 _LONGEST_SIDE = 720
-_ALARM = (255, 64, 80)
 
 
 @dataclass(frozen=True)
@@ -22,26 +23,29 @@ class Panel:
     address: str
 
 
-def panels(rgb: np.ndarray, comparison: Comparison, found: Detection | None = None) -> list[Panel]:
-    """The picture, a classifier's score, and last hardware, software and their difference."""
-    factor = math.ceil(max(rgb.shape[:2]) / _LONGEST_SIDE)
+def shrinking(pixels: np.ndarray) -> int:
+    """The factor by which the page shrinks a frame."""
+    return math.ceil(max(pixels.shape[:2]) / _LONGEST_SIDE)
+
+
+def panels(rgb: np.ndarray, comparison: Comparison, found: Detection | None) -> dict[str, Panel]:
+    """The picture and each side's output, and a classifier's score and result."""
+    factor = shrinking(rgb)
     picture, hardware, software = (
         to_image(pixels).reduce(factor)
         for pixels in (rgb, comparison.hardware, comparison.software)
     )
-    shown = [Panel("Picture", data_address(picture, "JPEG"))]
-    if found:
-        # Sampled and without loss, because the page puts a threshold to these very scores.
-        score = to_image(found.score[::factor, ::factor])
-        shown.append(Panel("Likelihood", data_address(score, "PNG")))
     noun, form = ("mask", "PNG") if comparison.is_mask else ("output", "JPEG")
-    differing = "Difference, in red" if comparison.difference.any() else "Difference: none"
-    return [
-        *shown,
-        Panel(f"Hardware {noun}", data_address(hardware, form)),
-        Panel(f"Software {noun}", data_address(software, form)),
-        Panel(differing, data_address(_difference(comparison.difference, factor), "PNG")),
-    ]
+    shown = {
+        "picture": Panel("Picture", data_address(picture, "JPEG")),
+        "hardware": Panel(f"Hardware {noun}", data_address(hardware, form)),
+        "software": Panel(f"Software {noun}", data_address(software, form)),
+    }
+    if found:
+        score = to_image(found.score[::factor, ::factor])
+        shown["score"] = Panel("Likelihood", data_address(score, "PNG"))
+        shown["result"] = _result(picture, found, factor, comparison.is_mask)
+    return shown
 
 
 def data_address(image: Image.Image, form: str) -> str:
@@ -50,11 +54,12 @@ def data_address(image: Image.Image, form: str) -> str:
     return f"data:image/{form.lower()};base64,{base64.b64encode(encoded.getvalue()).decode()}"
 
 
-def _difference(difference: np.ndarray, factor: int) -> Image.Image:
-    """Shrink by 'any' and not by the mean, under which one wrong pixel would fade away."""
-    for axis in (0, 1):
-        starts = np.arange(0, difference.shape[axis], factor)
-        difference = np.logical_or.reduceat(difference, starts, axis)
-    image = Image.fromarray(difference.astype(np.uint8))
-    image.putpalette((0, 0, 0, *_ALARM))
-    return image
+def _result(picture: Image.Image, found: Detection, factor: int, from_hardware: bool) -> Panel:
+    """The boxes are drawn after shrinking, which would thin their lines away."""
+    boxes = [Region._make(value // factor for value in each) for each in found.regions or ()]
+    mask = np.ascontiguousarray(found.mask[::factor, ::factor])
+    drawn = marked(np.asarray(picture), mask, boxes, thickness=1 + max(picture.size) // 300)
+    title = f"The {'hardware' if from_hardware else 'software'}'s final mask"
+    if found.regions is not None:
+        title += f", and the software's {len(boxes):,} {'box' if len(boxes) == 1 else 'boxes'}"
+    return Panel(title, data_address(Image.fromarray(drawn), "JPEG"))

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..labelled.evaluation import Evaluation
+from ..labelled.evaluation import RERUN_STEP, Evaluation
+from ..learn.figures import LEVELS
 from ..learn.lightness import BOUNDS
 from ..learn.preview import Preview, Verdict
 from .panels import data_address
 from .render import write_page
+from .setup import circuit_setup, detector_setup
 
 ITA_CAVEAT = "The groups are by ITA, which mixes skin tone with exposure: dim photos count as dark."
 
@@ -36,6 +38,9 @@ def write_scores(path: Path, evaluation: Evaluation) -> Path:
         "scores.html",
         evaluation=evaluation,
         figures=figures,
+        best=max(models, key=lambda model: model["f1_pooled"]),
+        setup=_setup_table(evaluation),
+        rerun_notes=rerun_notes(models),
         at_full=_detail_table(models, lambda model: model),
         at_half=_detail_table(models, lambda model: model["half_exposure"]),
         thresholds=_threshold_table(models),
@@ -69,6 +74,23 @@ def lightness_table(models: list[Figures]) -> Table:
         [model["model"], *(_figure(each["recall"]) for each in [*model["lightness"], model])]
         for model in models
     ]
+
+
+def rerun_notes(models: list[Figures]) -> list[str]:
+    return [
+        f"{model['model']} takes a rerun for each threshold, so its curves and best threshold "
+        f"are over {len(model['thresholds'])} thresholds: every {RERUN_STEP}th, 255 and its own."
+        for model in models
+        if len(model["thresholds"]) < LEVELS
+    ]
+
+
+def _setup_table(evaluation: Evaluation) -> Table:
+    pipelines = [each.pipeline for each in evaluation.models]
+    rows = [{"Model": each.name} | detector_setup(each) for each in pipelines]
+    for row, pipeline, options in zip(rows, pipelines, evaluation.circuits, strict=False):
+        row |= circuit_setup(pipeline, options, str(evaluation.simulator), evaluation.stalls)
+    return [list(rows[0]), *(list(row.values()) for row in rows)]
 
 
 def _detail_table(models: list[Figures], part: Callable[[Figures], Figures]) -> Table:

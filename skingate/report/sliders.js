@@ -1,4 +1,4 @@
-// Shows one frame of each input, and draws its mask and overlay from its score.
+// Shows one frame of each input, and draws its mask and overlay at the slider's threshold.
 const TINT = [0, 230, 160];
 
 function pixelsOf(image) {
@@ -8,37 +8,45 @@ function pixelsOf(image) {
   return context.getImageData(0, 0, width, height);
 }
 
-// Returns the share of skin.
-function draw(frame, threshold) {
-  const [overlay, mask] = [...frame.querySelectorAll("img")].slice(0, 2).map(pixelsOf);
+// A pixel's level is the highest threshold at which the whole pipeline calls it skin.
+function draw(section, threshold) {
+  const [overlay, mask] = [".picture", ".levels"].map((kind) =>
+    pixelsOf(section.querySelector(`.frame:not([hidden]) ${kind}`)),
+  );
   const [colours, levels] = [overlay.data, mask.data];
-  let found = 0;
   for (let at = 0; at < levels.length; at += 4) {
     const skin = levels[at] >= threshold;
-    found += skin;
     for (let channel = 0; channel < 3; channel++) {
       levels[at + channel] = 255 * skin;
       if (skin) colours[at + channel] = 0.55 * colours[at + channel] + 0.45 * TINT[channel];
     }
   }
-  frame.querySelectorAll("canvas").forEach((canvas, index) => {
+  section.querySelectorAll("canvas").forEach((canvas, index) => {
     [canvas.width, canvas.height] = [mask.width, mask.height];
     canvas.getContext("2d").putImageData([mask, overlay][index], 0, 0);
   });
-  return found / (mask.width * mask.height);
+}
+
+function nearest(stops, wanted) {
+  return stops.reduce((a, b) => (Math.abs(b - wanted) < Math.abs(a - wanted) ? b : a));
 }
 
 function show(section) {
-  const frames = [...section.querySelectorAll(".frame")];
   const position = section.querySelector("[name=frame]");
   const threshold = section.querySelector("[name=threshold]");
-  const shown = frames[position?.value ?? 0];
-  for (const frame of frames) frame.hidden = frame !== shown;
-  if (position) position.nextElementSibling.value = shown.dataset.label;
+  for (const part of section.querySelectorAll(".frame")) {
+    part.hidden = part.dataset.at !== (position?.value ?? "0");
+  }
+  if (position) {
+    position.nextElementSibling.value = section.querySelector(".frame:not([hidden])").dataset.label;
+  }
   if (threshold) {
-    const share = (100 * draw(shown, threshold.valueAsNumber)).toFixed(1);
+    // The shares were counted at full size, and name the thresholds that can be shown.
+    const shares = JSON.parse(section.querySelector(".frame:not([hidden]) .levels").dataset.shares);
+    const stop = nearest(Object.keys(shares).map(Number), threshold.valueAsNumber);
+    draw(section, stop);
     threshold.nextElementSibling.value =
-      `${threshold.value}: ${share}% skin (the model has ${threshold.defaultValue})`;
+      `${stop}: ${shares[stop]} skin (tested at ${threshold.defaultValue})`;
   }
 }
 

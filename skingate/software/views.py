@@ -1,8 +1,11 @@
 """A frame's result, drawn for people."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
+from ..golden.stages.regions import Region
 from .detection import Detection
 
 _TINT = (0, 230, 160)
@@ -15,10 +18,15 @@ def overlay(found: Detection) -> np.ndarray:
     """The picture with its skin tinted, and a box around each region."""
     if found.overlay is not None:
         return found.overlay
-    drawn = found.rgb.copy()
-    cv2.copyTo(cv2.LUT(drawn, _TINTED), found.mask.view(np.uint8), drawn)
-    thickness = 1 + min(found.mask.shape) // 480
-    for box in found.regions or ():
+    return marked(found.rgb, found.mask, found.regions or (), 1 + min(found.mask.shape) // 480)
+
+
+def marked(
+    rgb: np.ndarray, mask: np.ndarray, boxes: Iterable[Region], thickness: int
+) -> np.ndarray:
+    drawn = rgb.copy()
+    cv2.copyTo(cv2.LUT(drawn, _TINTED), mask.view(np.uint8), drawn)
+    for box in boxes:
         cv2.rectangle(drawn, (box.x0, box.y0), (box.x1, box.y1), _BOX, thickness)
     return drawn
 

@@ -33,6 +33,10 @@ def two(labelled):
     return "set", "--ignore", 128
 
 
+def cells():
+    return set(re.findall('data-label="(.*?)">(.*?)<', Path("out/report.html").read_text("utf-8")))
+
+
 def test_figures_worked_by_hand(cli, two):
     ran = cli("eval", *two, *RED, "--json")
     figures = ran.json
@@ -57,14 +61,25 @@ def test_several_detectors_keep_their_order_and_get_their_own_names(cli, two):
     assert re.search(r"rule \(2\) +0\.923", text) and "mixes skin tone with exposure" in text
 
 
-def test_the_best_threshold_gives_the_f1_that_it_promises(cli, photo, rgb):
+def test_the_page_headlines_the_best_model_and_says_what_was_tested(cli, two):
+    chosen = (*RED, "--rule", "r > 0", "--stage", "ising:1", "--standard", "bt709")
+    first, best = (ran := cli("eval", *two, *chosen, "--json")).json["models"]
+    assert ran.json["f1_pooled"] == first["f1_pooled"] < best["f1_pooled"]
+    page = Path("out/report.html").read_text("utf-8")
+    assert "<h1>rule (2) on set</h1>" in page and f"<dd>{best['f1_pooled']:.3f}</dd>" in page
+    assert {("Stages", "ising:1"), ("Input format", "rgb888"), ("Standard", "bt709")} <= cells()
+    assert all("over 33 thresholds" in text for text in (page, cli("eval", *two, *chosen).out))
+
+
+@pytest.mark.parametrize("stage", [None, "open:5", "majority:5", "grow", "ising", "adapt"])
+def test_the_best_threshold_gives_the_f1_that_it_promises(cli, photo, rgb, stage):
     truth = skingate.detect(rgb, "kovac", order="rgb")
     photo("p/a.png"), photo("m/a.png", truth)
-    folders = ("--images", "p", "--masks", "m")
+    folders = ("--images", "p", "--masks", "m", *(("--stage", stage) if stage else ()))
     first = cli("eval", *folders, "--json").json
     again = cli("eval", *folders, "--threshold", first["best_threshold"], "--json").json
     assert again["f1_pooled"] == first["best_f1_pooled"] > first["f1_pooled"]
-    found = skingate.detect(rgb, order="rgb")
+    found = skingate.detect(rgb, skingate.load_model(stages=stage or ()), order="rgb")
     assert first["f1_pooled"] == pytest.approx(f1_score(truth.ravel(), found.ravel()))
 
 
@@ -98,6 +113,7 @@ def test_hardware_gives_the_same_figures(cli, two):
     software = cli("eval", *two, "--model", "box", "--json").json
     ran = cli("eval", *two, "--model", "box", "--hardware", "--json")
     assert (ran.status, ran.json["hardware"]) == (0, True)
+    assert {("Output", "mask"), ("Interface", "bare"), ("Lanes", "1")} <= cells()
     assert ran.json["models"] == [software["models"][0] | {"mismatches": 0}]
 
 
@@ -121,10 +137,10 @@ def test_hardware_is_what_is_scored_and_a_mismatch_gives_status_1(cli, photo, wr
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["set"], "light.png: the mask has both 128 and 255"),
+        (["set"], "--ignore"),
         (["set", "--skin-label", 7], "no pixel that counts is labelled as skin"),
-        (["set", "--model", "ycbcr"], "only converts colours"),
-        (["set", "--sim", "amaranth"], "are for --hardware"),
+        (["set", "--ignore", 128, "--model", "ycbcr"], "only converts colours"),
+        (["set", "--ignore", 128, "--sim", "amaranth"], "are for --hardware"),
         ([], "give a data set"),
     ],
 )

@@ -1,17 +1,18 @@
 import base64
 import io
 import os
+import re
 from html.parser import HTMLParser
 from pathlib import Path
-from types import SimpleNamespace
+from urllib.parse import unquote_to_bytes
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from skingate import Comparison, load_model
-from skingate.report import Entry, Report, chroma, entry, page
-from skingate.report.panels import panels
+from skingate.report import Entry, chroma, entry, page
+from skingate.report.faults import difference_panel
 
 QUICK = ("--model", "box", "--sim", "amaranth")
 
@@ -37,7 +38,7 @@ def decode(address):
 def test_the_page_holds_all_that_it_shows(cli, photo):
     cli("compare", photo(), *QUICK)
     shown = Page()
-    assert [shown.tags.count(tag) for tag in ("img", "image", "use")] == [5, 1, 1]
+    assert [shown.tags.count(tag) for tag in ("img", "image", "use")] == [7, 1, 1]
     assert all(link.startswith(("data:", "#")) for link in shown.links)
     assert "Hardware equals software" in shown.text
 
@@ -72,23 +73,69 @@ def test_a_long_video_keeps_an_even_sample_and_its_first_fault(rgb):
     assert (video.count, video.mismatches) == (300, 2)
 
 
-@pytest.mark.parametrize(("stage", "says"), [("open:3", True), ("smooth:3", False)])
-def test_the_slider_names_the_stages_that_it_leaves_out(here, rgb, stage, says):
-    report, mask = Report(load_model(stages=[stage])), np.zeros(rgb.shape[:2], bool)
-    report.start("a").add(rgb, Comparison(mask, mask, mask, 0, 0, None), None)
-    totals = SimpleNamespace(pixels=1, mismatches=0, cycles=None, first_mismatch=None)
-    report.write(Path("out/report.html"), "run", [], totals, [])
-    assert (f"follow the threshold: {stage}" in " ".join(Page().text.split())) == says
+def test_inputs_that_are_not_drawn_lead_to_their_files(cli, photo, monkeypatch, wrong_software):
+    monkeypatch.setattr(page, "MOST_DRAWN", 1)
+    wrong_software((1, 2, 3))
+    stems = ["a", "javascript:b", 'c #?%41"', "café"]
+    cli("compare", *(photo(f"{stem}.png", np.uint8([[[1, 2, 3]]])) for stem in stems), *QUICK)
+    links = {link for link in Page().links if not link.startswith("data:")}
+    assert {link for link in links if "#" in link} == {"#picture-1", "#boundary"}
+    files = links - {"#picture-1", "#boundary"}
+    assert all(re.fullmatch(r"[\w.%]+", link) for link in files)
+    assert {os.fsdecode(unquote_to_bytes(link)) for link in files} == {
+        f"{stem}.{side}.png" for stem in stems for side in ("hw", "sw", "diff")
+    }
+
+
+def listed():
+    return dict(
+        re.findall("<dt>(.*?)</dt><dd>(.*?)</dd>", Path("out/report.html").read_text("utf-8"))
+    )
+
+
+def test_the_page_says_what_was_tested(cli, photo):
+    detector = "--stage", "erode:5", "--threshold", 60, "--standard", "bt709", "--input", "rgb565"
+    circuit = "--lanes", 2, "--size", "24x20", "--family", "ecp5", "--output", "picture"
+    assert cli("compare", photo(), *QUICK, *detector, *circuit, "--stalls").status == 0
+    assert listed().items() >= {
+        ("Stages", "erode:5"),
+        ("Threshold", "60"),
+        ("Input format", "rgb565"),
+        ("Standard", "bt709"),
+        ("Output", "picture"),
+        ("Interface", "stream"),
+        ("Lanes", "2"),
+        ("Size", "24x20"),
+        ("Family", "ecp5"),
+        ("Tunable", "no"),
+    }
+
+
+@pytest.mark.slow
+def test_a_boards_page_says_what_was_tested(cli, photo):
+    assert cli("run", photo(), "--port", "sim", "--tunable", "--output", "score").status == 0
+    assert listed().items() >= {("Output", "score"), ("Tunable", "yes"), ("Stages", "none")}
+
+
+def test_the_final_mask_and_the_boxes_are_drawn_on_the_picture(cli, photo):
+    pixels = np.zeros((100, 1500, 3), np.uint8)
+    pixels[30:90, 300:600] = pixels[30:36, 900:1200] = 200, 0, 0  # `open` removes the second
+    stages = "--stage", "open:9", "--stage", "regions"
+    assert cli("compare", photo(pixels=pixels), "--rule", "r > 99", *stages).status == 0
+    (address,) = re.findall(
+        'class="result" src="(.*?)"', Path("out/report.html").read_text("utf-8")
+    )
+    drawn = decode(address)  # a third of the size
+    tinted, box, plain = (110, 103, 72), (255, 220, 0), (200, 0, 0)
+    np.testing.assert_allclose(drawn[[20, 10], 150], [tinted, box], atol=50)
+    assert drawn[10, 350, 1] < plain[1] + 50
 
 
 def test_one_wrong_pixel_survives_shrinking():
-    mask = np.zeros((40, 30_001), bool)
-    wrong = mask.copy()
+    wrong = np.zeros((40, 30_001), bool)
     wrong[-1, -1] = True
-    comparison = Comparison(wrong, mask, wrong, 1, 0, "")
-    shown = panels(np.zeros((*mask.shape, 3), np.uint8), comparison)
-    (difference,) = (decode(each.address) for each in shown if "Difference" in each.title)
-    assert np.argwhere(difference[..., 0] == 255).tolist() == [[0, difference.shape[1] - 1]]
+    shown = decode(difference_panel(wrong).address)
+    assert np.argwhere((shown == (255, 64, 80)).all(2)).tolist() == [[0, shown.shape[1] - 1]]
 
 
 def test_a_chroma_box_is_drawn_exactly():
