@@ -1,6 +1,7 @@
 """Finding a board behind a serial port."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -15,6 +16,14 @@ from .host import Host, LinkError, NoAnswer
 _BAUDS = sorted({board.baud for board in BOARDS.values()}, reverse=True)
 _WRITE_SECONDS = 60
 
+# How pyserial refuses a setting depends on the system. Its own SerialException is an OSError.
+if sys.platform == "win32":
+    _REFUSALS = (OSError, ValueError)
+else:
+    import termios
+
+    _REFUSALS = (OSError, ValueError, termios.error)
+
 
 @contextmanager
 def connect(
@@ -25,8 +34,9 @@ def connect(
         raise InputError(f"{baud} is no baud rate")
     rates = [baud] if baud else _BAUDS
     try:
-        port = serial.Serial(device, rates[-1], write_timeout=_WRITE_SECONDS, exclusive=True)
-    except (serial.SerialException, ValueError) as error:
+        # At a rate that any adapter takes, so that a refused one is not blamed on the port.
+        port = serial.Serial(device, _BAUDS[-1], write_timeout=_WRITE_SECONDS, exclusive=True)
+    except _REFUSALS as error:
         code = getattr(error, "errno", None)
         reason = os.strerror(code) if code else error
         raise LinkError(f"{device} cannot be opened as a serial port: {reason}") from None
@@ -38,17 +48,27 @@ def connect(
 
 
 def _find(port: serial.Serial, expected: Pipeline | None, rates: list[int], timeout: float) -> Host:
+    refused = []
     for rate in rates:
         try:
             port.baudrate = rate
-        except ValueError:  # an adapter that cannot go so fast
+        except _REFUSALS:
+            refused.append(rate)
             continue
         # A flush, a request and its reply must have time to pass, at ten bits a byte.
         host = Host(port, expected, timeout=timeout + 3 * wire.PACKET_BYTES * 10 / rate)
         with suppress(NoAnswer):
             host.identify()
             return host
-    tried = " or ".join(f"{rate:,}" for rate in rates)
-    raise NoAnswer(
-        f"no board answers on {port.port} at {tried} baud: check the port and the bitstream"
-    )
+    remedy = "give `build` and `run` a --baud that it takes"
+    tried = [rate for rate in rates if rate not in refused]
+    if not tried:
+        raise LinkError(f"the adapter on {port.port} refuses {_listed(refused)}: {remedy}")
+    silence = f"no board answers on {port.port} at {_listed(tried)}"
+    if refused:
+        raise NoAnswer(f"{silence}, and its adapter refuses {_listed(refused)}: {remedy}")
+    raise NoAnswer(f"{silence}: check the port and the bitstream")
+
+
+def _listed(rates: list[int]) -> str:
+    return " or ".join(f"{rate:,}" for rate in rates) + " baud"
