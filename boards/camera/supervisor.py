@@ -18,9 +18,8 @@ _PAUSE_S = 1e-3  # after every step: a camera can lock up if writes come closer
 _WAKING_S = 8e-3  # after a reset; the data sheet asks for 1 ms, and drivers wait longer
 
 # A step's flags. One with none of the first three is a wait.
-_STEP = data.StructLayout(
-    {"sends": 1, "resets": 1, "awaits": 1, "reads": 1, "two_bytes": 1, "first": 8, "second": 8}
-)
+_FLAGS = data.StructLayout({"sends": 1, "resets": 1, "awaits": 1, "reads": 1, "two_bytes": 1})
+_BYTES = data.StructLayout({"first": 8, "second": 8})
 Step = dict[str, int]
 
 
@@ -70,14 +69,20 @@ class Supervisor(wiring.Component):
         self._steps += [*_expect(*registers.AUTOMATIC), {"awaits": 1}]
         super().__init__()
 
+    def _rom(self, layout: data.StructLayout) -> Ram:
+        words = [{name: step.get(name, 0) for name in layout.members} for step in self._steps]
+        return Ram(layout, len(words), words, writable=False)
+
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.submodules.bus = bus = Sccb(registers.ADDRESS)
-        m.submodules.steps = rom = Ram(_STEP, len(self._steps), self._steps, writable=False)
-        at, step = rom.r_addr, rom.r_data
+        # Apart from the flags, the bytes are as wide as one of an iCE40's block RAMs.
+        m.submodules.flags = flags = self._rom(_FLAGS)
+        m.submodules.sent = sent = self._rom(_BYTES)
+        at, step = flags.r_addr, flags.r_data
         m.d.comb += [self.sioc.eq(bus.sioc), self.siod_low.eq(bus.siod_low), bus.siod.eq(self.siod)]
-        for name in ("reads", "two_bytes", "first", "second"):
-            m.d.comb += getattr(bus, name).eq(step[name])
+        m.d.comb += [sent.r_addr.eq(at), bus.reads.eq(step.reads), bus.two_bytes.eq(step.two_bytes)]
+        m.d.comb += [bus.first.eq(sent.r_data.first), bus.second.eq(sent.r_data.second)]
 
         divider = Signal(signed(self._tick_clocks.bit_length() + 1))
         m.d.sync += divider.eq(Mux(divider[-1], self._tick_clocks - 2, divider - 1))

@@ -18,7 +18,7 @@ from skingate.support.errors import InputError
 SIZE = WIDTH, HEIGHT = 48, 24
 RGB = CameraOptions(size=SIZE)
 SPEEDUP = 100
-SET_UP, FRAME, SILENCE = 6e-3, 0.15e-3, 8e-3  # seconds, each a little over
+SET_UP, FRAME, SILENCE = 10e-3, 0.15e-3, 8e-3  # seconds, each a little over
 QUIRKS = ("swap_bytes", "invert_vsync", "invert_href")
 PICTURE, OTHER = np.random.default_rng(7).integers(0, 256, (2, HEIGHT, WIDTH, 3), np.uint8)
 SEEN = as_seen(PICTURE, RGB)
@@ -109,7 +109,7 @@ def test_a_photo_in_vga_with_the_real_waits(format):
         photo = np.asarray(file.convert("RGB").resize((640, 480)))
     options = CameraOptions(format)
     with Bench(options, pictures=[photo], speedup=1, start=0.6) as bench:
-        frames = np.concatenate([bench.frames(0.02) for _ in range(12)])
+        frames = np.concatenate([bench.frames(0.02) for _ in range(15)])
     assert len(frames) >= 3 and all_are(frames, as_seen(photo, options))
     assert bench.status == (1, 1, 0, 0) and bench.camera.violations == []
 

@@ -48,6 +48,24 @@ def test_the_vga_window_is_the_drivers():
     assert bytes(written[at] for at in (0x17, 0x18, 0x32, 0x19, 0x1A, 0x03)).hex() == "1301b6027a0a"
 
 
+@pytest.mark.parametrize("format", ["rgb565", "yuv422"])
+@pytest.mark.parametrize(
+    ("first", "values"),
+    [
+        (0x7A, "20 10 1e 35 5a 69 76 80 88 8f 96 a3 af c4 d7 e8"),
+        (0x24, "95 33 e3"),
+        (0x9F, "78 68 03"),
+        (0xA6, "d8 d8 f0 90 94"),
+        (0x37, "1d 71 2a"),
+        (0xB0, "84 0c 0e 82"),
+    ],
+    ids=["gamma", "exposure", "histogram", "histogram-limits", "adc", "black-level"],
+)
+def test_the_tuning_is_that_of_linuxs_driver(format, first, values):
+    written = dict(settings(CameraOptions(format)))
+    assert dict(enumerate(bytes.fromhex(values), first)).items() <= written.items()
+
+
 def test_the_docs_have_the_wiring_table():
     assert wiring_table() in (Path(__file__).parents[2] / "docs/camera.md").read_text()
 

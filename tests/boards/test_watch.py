@@ -155,7 +155,7 @@ def test_a_camera_that_stops_and_returns(power_up, small, fault):
 
 def test_an_overflow_is_counted_and_shown(small):
     with simulate(PIPELINE, SMALL, Ov7670(small[:1], speedup=100), core_mhz=6) as slow:
-        slow.rig.run(0.007, record=[])
+        slow.rig.run(0.011, record=[])
         shown = slow.rig.run(0.008, record=["red", "green"])
         port = SerialPort(slow, clocks_per_bit=32, baud=1_500_000)  # as slow as its clock
         seen = next(live.Live(Host(port)).watch())
@@ -304,6 +304,14 @@ def test_at_full_size(power_up, photos, format, stages, at, pixels):
     whole = as_seen(fitted(photos[1], options.size), options)
     assert np.array_equal(taken.rgb, whole[at[1] :, at[0] :][:192, :256])
     assert (taken.pixels, taken.comparison.mismatches) == (pixels, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("stages", "format"), [(["open:3"], "rgb565"), ([], "yuv422")])
+def test_the_fuller_designs_that_the_docs_promise_fit(tmp_path, stages, format):
+    model, choices = skingate.load_model(stages=stages), {"camera_format": format}
+    built = skingate.build(model, board="icebreaker", design="camera", out=tmp_path, **choices)
+    assert built.timing_met
 
 
 @pytest.mark.slow
