@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ..support.errors import ToolError
 from ..support.files import write_whole
-from ..support.tools import require_tool, run_tool
-from . import capacity
+from ..support.tools import require_tool
+from . import capacity, programmer
 from .board import Board, find_board
 from .designs import Choices, check_choices, make_top
+from .outputs import Outputs, sha256
 
 if TYPE_CHECKING:
     from ..golden import Pipeline
@@ -25,7 +26,7 @@ class Build:
     """The outcome of a build. The file `bitstream` exists only if `timing_met`.
 
     `clock_mhz` and `fmax_mhz` are the pixel core's, whose domain is `core_clock`. `clocks` has both
-    for every domain.
+    for every domain. `sha256` is the bitstream's.
     """
 
     board: str
@@ -44,6 +45,7 @@ class Build:
     timing_met: bool
     clocks: dict[str, dict[str, float]] = field(default_factory=dict)
     core_clock: str = "sync"
+    sha256: str | None = None
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {
@@ -70,21 +72,14 @@ def build(
         require_tool(board.programmer[0])
     platform = board.make_platform()
     family = family_of(platform)
+    stem = board.name if design == "link" else f"{board.name}.{design}"
+    files = Outputs(out, stem, family.bitstream_suffix)
+    files.protect(choices.get("force", False))
     solve = partial(family.pll.solve, platform.default_clk_frequency / 1e6)
     top = make_top(pipeline, board, solve, choices)
-    stem = board.name if design == "link" else f"{board.name}.{design}"
-
-    def file(suffix: str) -> Path:
-        return out / f"{stem}{suffix}"
 
     # Whatever happens next, nothing from an earlier build may pass for this one's.
-    out.mkdir(parents=True, exist_ok=True)
-    bitstream = file(family.bitstream_suffix)
-    for stale in (
-        bitstream,
-        *map(file, (".json", ".synthesis.log", ".placement.log", ".error.log")),
-    ):
-        stale.unlink(missing_ok=True)
+    files.clear()
     try:
         products = implement(platform, Chip(top.component, board, top.pll), top.clocks_mhz)
         resources = capacity.as_rated(products.resources, board.part)
@@ -92,7 +87,7 @@ def build(
             raise ToolError("the design does not fit", products.logs["placement"].read_text())
     except ToolError as error:
         if error.log:
-            write_whole(file(".error.log"), error.log)
+            files.write_log("error", error.log.encode())
         counts = capacity.as_rated(capacity.logged(error.log, family.resources), board.part)
         raise ToolError(
             capacity.shortage(counts, family.block_kbits) or str(error), error.log
@@ -108,7 +103,7 @@ def build(
         tunable=choices.get("tunable", False),
         max_size=top.max_size,
         baud=board.baud,
-        bitstream=bitstream,
+        bitstream=files.bitstream,
         resources=resources,
         clock_mhz=top.clocks_mhz[top.core],
         fmax_mhz=round(products.fmax_mhz[top.core], 2),
@@ -118,15 +113,16 @@ def build(
             for name, mhz in top.clocks_mhz.items()
         },
         core_clock=top.core,
+        sha256=sha256(products.bitstream) if products.bitstream else None,
     )
+    files.protect(choices.get("force", False))  # a file may have come in the minutes since
     for step, log in products.logs.items():
-        write_whole(file(f".{step}.log"), log.read_bytes())
+        files.write_log(step, log.read_bytes())
     summary = result.as_json()
     if products.bitstream:
-        summary["bitstream"] = write_whole(bitstream, products.bitstream.read_bytes()).name
-    write_whole(file(".json"), json.dumps(summary, indent=2) + "\n")
+        summary["bitstream"] = write_whole(files.bitstream, products.bitstream.read_bytes()).name
+    write_whole(files.summary, json.dumps(summary, indent=2) + "\n")
 
     if program and result.timing_met:
-        tool, *options = board.programmer
-        run_tool(tool, [*options, bitstream.name], out, label="programming")
+        programmer.load(files.bitstream, board)
     return result

@@ -36,6 +36,7 @@ class Choices(Wiring, total=False):
     The design "self-test" takes no frames, for a board that has no room for both.
     Stages are built for frames up to `max_size`, or else the board's own.
     With `program`, a bitstream that meets timing is also loaded into the attached board.
+    With `force`, the results replace even files that skingate did not write.
     """
 
     design: str
@@ -44,6 +45,7 @@ class Choices(Wiring, total=False):
     max_size: tuple[int, int] | None
     baud: int | None
     program: bool
+    force: bool
 
 
 @dataclass(frozen=True)

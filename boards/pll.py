@@ -7,10 +7,9 @@ from itertools import product
 from typing import Any, ClassVar, Self
 
 from amaranth import Const, Instance, Module, Signal
-from amaranth.lib import io
+from amaranth.hdl import IOValue
 
 from ..support.errors import InputError
-from .board import Board
 
 
 @dataclass(frozen=True)
@@ -77,15 +76,10 @@ class Pll:
         raise NotImplementedError
 
     def place(
-        self, m: Module, board: Board, port: Any, clocks: Sequence[Signal], locked: Signal
+        self, m: Module, source: Signal | IOValue, clocks: Sequence[Signal], locked: Signal
     ) -> None:
-        """Drive `clocks`, ordered as `clocks_mhz`, and `locked` from the oscillator on `port`."""
+        """Drive `clocks`, ordered as `clocks_mhz`, and `locked` from an oscillator or its pad."""
         raise NotImplementedError
-
-
-def _buffered(m: Module, port: Any) -> Signal:
-    m.submodules.oscillator = buffer = io.Buffer("i", port)
-    return buffer.i
 
 
 class Ice40Pll(Pll):
@@ -112,17 +106,14 @@ class Ice40Pll(Pll):
         }
 
     def place(
-        self, m: Module, board: Board, port: Any, clocks: Sequence[Signal], locked: Signal
+        self, m: Module, source: Signal | IOValue, clocks: Sequence[Signal], locked: Signal
     ) -> None:
-        # A PLL takes over the input buffer of its own pad, so an oscillator there goes straight in.
-        source = (
-            {"i_PACKAGEPIN": port.io} if board.pll_pad else {"i_REFERENCECLK": _buffered(m, port)}
-        )
+        is_pad = isinstance(source, IOValue)
         m.submodules.pll = Instance(
-            "SB_PLL40_PAD" if board.pll_pad else "SB_PLL40_CORE",
+            "SB_PLL40_PAD" if is_pad else "SB_PLL40_CORE",
             p_FEEDBACK_PATH="SIMPLE",
             **{f"p_{name}": value for name, value in self.parameters.items()},
-            **source,
+            **{"i_PACKAGEPIN" if is_pad else "i_REFERENCECLK": source},
             i_RESETB=1,
             i_BYPASS=0,
             o_PLLOUTGLOBAL=clocks[0],
@@ -146,7 +137,7 @@ class Ecp5Pll(Pll):
         return product(references, range(1, 81), range(1, 129))
 
     def place(
-        self, m: Module, board: Board, port: Any, clocks: Sequence[Signal], locked: Signal
+        self, m: Module, source: Signal | IOValue, clocks: Sequence[Signal], locked: Signal
     ) -> None:
         more: dict[str, Any] = {}
         for name, mhz, clock in zip(
@@ -168,7 +159,7 @@ class Ecp5Pll(Pll):
             p_CLKOP_CPHASE=self.output - 1,
             p_CLKOP_ENABLE="ENABLED",
             p_FEEDBK_PATH="CLKOP",
-            i_CLKI=_buffered(m, port),
+            i_CLKI=source,
             i_CLKFB=clocks[0],
             i_RST=0,
             i_STDBY=0,
@@ -192,7 +183,7 @@ class GowinPll(Pll):
         return product(range(1, 65), range(1, 65), (2, 4, 8, 16, 32, 48, 64, 80, 96, 112, 128))
 
     def place(
-        self, m: Module, board: Board, port: Any, clocks: Sequence[Signal], locked: Signal
+        self, m: Module, source: Signal | IOValue, clocks: Sequence[Signal], locked: Signal
     ) -> None:
         unused = {"RESET": 1, "RESET_P": 1, "CLKFB": 1, "PSDA": 4, "DUTYDA": 4, "FDLY": 4}
         unused |= dict.fromkeys(("FBDSEL", "IDSEL", "ODSEL"), 6)
@@ -203,7 +194,7 @@ class GowinPll(Pll):
             p_FBDIV_SEL=self.feedback - 1,
             p_ODIV_SEL=self.output,
             **{f"i_{name}": Const(0, width) for name, width in unused.items()},
-            i_CLKIN=_buffered(m, port),
+            i_CLKIN=source,
             o_CLKOUT=clocks[0],
             o_LOCK=locked,
         )

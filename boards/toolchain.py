@@ -19,6 +19,8 @@ _AFTER_READ = "proc; memory_nordff"
 # Luck moves Fmax by some percent, and decides if a nearly full chip is placed at all.
 _SEEDS = (1, 2, 3, 4, 5, 6)
 _UNLUCKY = "legal placement"
+# This only labels a file with its USB device, and dfu-util loads one without the label too.
+_NOT_NEEDED = "dfu-suffix"
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ def implement(platform: Any, top: Any, clocks_mhz: Mapping[str, float]) -> Produ
         script_after_synth="check -assert",
         synth_opts=family.synthesis_options,
     ).files
-    synthesise, place, pack = json.loads(files[f"build_{_TOP}.json"])["commands"]
+    commands = json.loads(files[f"build_{_TOP}.json"])["commands"]
+    synthesise, place, *packing = (each for each in commands if each[0] != _NOT_NEEDED)
     place = family.placer(place)
     place += ["--freq", str(clocks_mhz[other]), "--timing-allow-fail", "--report", _REPORT]
     bitstream = _TOP + family.bitstream_suffix
@@ -74,13 +77,14 @@ def implement(platform: Any, top: Any, clocks_mhz: Mapping[str, float]) -> Produ
                 whole = log.read_text(errors="replace") if log.exists() else error.log
                 raise ToolError(str(error), whole) from None
             if all(mhz >= clocks_mhz[name] for name, mhz in _fmax_mhz(folder, clocks_mhz).items()):
-                _run(pack, folder, "packing")
+                for command in packing:
+                    _run(command, folder, "packing")
                 break
         for path in folder.iterdir():  # the netlists are megabytes, and nothing reads them again
             if path.name not in (bitstream, _REPORT, *logs.values()):
                 path.unlink()
 
-    tools = [tool_identity(command[0]) for command in (synthesise, place, pack)]
+    tools = [tool_identity(command[0]) for command in (synthesise, place, *packing)]
     recipe = [Path(source).read_bytes() for source in (__file__, netlist.__file__)]
     settings = [*place, str(_SEEDS), str(clocks_mhz)]
     folder = cached("bitstreams", [*recipe, *tools, *settings, *files.values()], make)

@@ -11,6 +11,7 @@ from amaranth.lib.wiring import In, Out
 from ...support.errors import InputError
 from ..board import Board
 from ..designs import CAMERA_MHZ
+from ..families import family_of
 
 PCLK_HZ = CAMERA_MHZ * 1e6  # the most that the camera is given, and so gives back
 
@@ -33,18 +34,13 @@ PINS = wiring.Signature(
 
 @dataclass(frozen=True)
 class _Header:
-    """The boards whose names start with `prefix`. `attrs` go on every pin."""
+    """The boards whose names start with `prefix`."""
 
     title: str
     prefix: str
-    attrs: dict[str, Any]
-    pull_up: dict[str, Any]
 
 
-_HEADERS = (
-    _Header("ULX3S", "ulx3s", {"IO_TYPE": "LVCMOS33"}, {"PULLMODE": "UP"}),
-    _Header("iCEBreaker", "icebreaker", {"IO_STANDARD": "SB_LVCMOS"}, {"PULLUP": 1}),
-)
+_HEADERS = (_Header("ULX3S", "ulx3s"), _Header("iCEBreaker", "icebreaker"))
 # The port, the module's label, and each board's pin as that board labels it. PCLK is on a clock
 # input of both FPGAs, with a quiet wire beside it.
 _WIRES = (
@@ -79,15 +75,16 @@ def camera_resource(board: Board) -> Resource:
     """The camera on `board`'s connectors."""
     for column, each in enumerate(_HEADERS):
         if board.name.startswith(each.prefix):
+            family = family_of(board.make_platform())
             pins: dict[str, list[str]] = {}
             for port, _, *labels in _WIRES:
                 pins.setdefault(port, []).append(_connector_pin(labels[column]))
-            extras = {"pclk": [Clock(PCLK_HZ)], "siod": [Attrs(**each.pull_up)]}
+            extras = {"pclk": [Clock(PCLK_HZ)], "siod": [Attrs(**family.pull_up)]}
             signals = (
                 Subsignal(port, Pins(" ".join(names), dir=_direction(port)), *extras.get(port, []))
                 for port, names in pins.items()
             )
-            return Resource("camera", 0, *signals, Attrs(**each.attrs))
+            return Resource("camera", 0, *signals, Attrs(**family.lvcmos33))
     titles = " and the ".join(each.title for each in _HEADERS)
     raise InputError(f"{board.name} has no wiring for a camera; the {titles} have")
 

@@ -9,7 +9,12 @@ from .outcome import Outcome, Status, columns
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--board", required=True, metavar="NAME", help="see `skingate boards`")
-    parser.add_argument("--program", action="store_true", help="then load it into the board")
+    parser.add_argument(
+        "--program",
+        action="store_true",
+        help="then load it into the board, for `run --port`: normally /dev/ttyUSB0 for a ULX3S, "
+        "and /dev/ttyUSB1 for an iCE40 board",
+    )
     options.add_out(parser)
     options.add_detector(parser)
     group = parser.add_argument_group("design")

@@ -18,6 +18,7 @@ _REMEDIES = {
     "c++": "install g++ or clang++",
     "iceprog": "install IceStorm (Debian: fpga-icestorm; Fedora: icestorm)",
     "openFPGALoader": "install it (Debian and Homebrew: openfpgaloader)",
+    "dfu-util": "install it (Debian and Homebrew: dfu-util)",
     "iverilog": "install Icarus Verilog (Debian and Fedora: iverilog; Homebrew: icarus-verilog)",
 }
 
@@ -87,7 +88,8 @@ def run_tool(name: str, arguments: Sequence[str], folder: Path, *, label: str = 
     if done.returncode and "mmap failed to reserve" in done.stdout:
         raise ToolError(f"{name} needs over 4 GiB of address space: raise ulimit -v", done.stdout)
     if done.returncode:
-        lines = done.stdout.strip().splitlines() or [f"exit status {done.returncode}"]
+        said = done.stdout.strip().removesuffix("ABORT.")  # iceprog's last word, after the cause
+        lines = said.splitlines() or [f"exit status {done.returncode}"]
         cause = next((line for line in lines if "error" in line.lower()), lines[-1])
         raise ToolError(f"{name} failed: {cause.strip()}", done.stdout)
     return done.stdout

@@ -103,7 +103,7 @@ def test_the_same_inputs_give_the_same_bits(board, tmp_path, monkeypatch):
 
 def test_missed_timing_leaves_no_bitstream_and_programs_nothing(tmp_path, programmed, monkeypatch):
     monkeypatch.setattr(toolchain, "_SEEDS", (1,))
-    (tmp_path / "icebreaker.bin").write_text("from an earlier build")
+    assert build(load_model("ellipse"), ICEBREAKER, tmp_path).bitstream.exists()
     result = build(BOX, replace(ICEBREAKER, clock_mhz=200), tmp_path, program=True)
     assert not result.timing_met
     assert result.fmax_mhz < 200 <= result.clock_mhz
@@ -204,7 +204,7 @@ def test_bad_requests_are_refused_before_anything_is_written(tmp_path, monkeypat
         build(BOX, "icebreaker", out, tuneable=True)
     with pytest.raises(InputError, match="a baud rate above 0"):
         build(BOX, "icebreaker", out, baud=0)
-    with pytest.raises(InputError, match="needs a default clock and a `uart`"):
+    with pytest.raises(InputError, match="has no `uart` resource"):
         mute = "amaranth_boards.tinyfpga_bx:TinyFPGABXPlatform"
         build(BOX, replace(ICEBREAKER, platform=mute), out)
     with pytest.raises(InputError, match="a board's name"):

@@ -60,3 +60,4 @@ def test_the_new_board_builds_in_both_ways(follow, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(blocks("python"), names := {})
     assert (names["built"].clock_mhz, names["built"].bitstream.read_bytes()) == (156, bits)
+    assert (tmp_path / "out/orangecrab.bit").exists() and (tmp_path / "out/upduino.bin").exists()
