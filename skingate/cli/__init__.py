@@ -12,6 +12,8 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from ..support.errors import InputError
@@ -21,6 +23,11 @@ from .failures import explain, told_warnings
 from .outcome import Outcome, Status, complain, say
 
 COMMANDS = (compare, detect, verify, export, build, run, train, eval, models, boards, doctor)
+_REPORTS = {
+    "compare": ["report.html"],
+    "run": ["report.html"],
+    "eval": ["report.html", "report.json"],
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -69,9 +76,31 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see {self.prog} --help)")
 
 
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    try:
+        return make_parser().parse_args(argv)
+    except InputError:
+        with suppress(InputError):  # --out itself may be what is wrong
+            _discard_reports(argv)
+        raise
+
+
+def _discard_reports(argv: Sequence[str]) -> None:
+    """A refused command line is a failed run too, so it leaves no old report."""
+    lenient = _Parser(add_help=False, allow_abbrev=False)
+    lenient.add_argument("--out", type=Path, default=Path("out"))
+    lenient.add_argument("--design", default="core")
+    args, rest = lenient.parse_known_args(argv[1:])
+    names = _REPORTS.get(argv[0]) if argv else None
+    if names and args.design == "core" and {"--watch", "--self-test"}.isdisjoint(rest):
+        from ..report.stale import discard
+
+        discard((args.out / name for name in names), map(Path, rest))
+
+
 def _attempt(argv: Sequence[str]) -> Outcome:
     try:
-        args = make_parser().parse_args(argv)
+        args = _parse(argv)
         return args.run(args)
     except KeyboardInterrupt:
         return _failure("interrupted", Status.INTERRUPTED)

@@ -28,6 +28,9 @@ def labelled(photo, rgb):
         SNAPSHOT,
         (*EVAL, "--threshold", 300),
         ("eval", "lost"),
+        (*COMPARE, "--lanes", 3),
+        (*EVAL, "--no-such", "--out=out"),
+        ("run",),
     ],
     ids=str,
 )
