@@ -1,13 +1,12 @@
 """Reading a photo together with its mask."""
 
-import struct
 from functools import partial
 from pathlib import Path
 
-from PIL import ExifTags, Image
+from PIL import Image
 
 from ...support.errors import InputError
-from ...support.pictures import TURNS, opened, read_rgb
+from ...support.pictures import TURNS, opened, orientation, read_rgb
 from .dataset import Dataset, Example, Labelled
 from .legend import Legend
 from .masks import read_mask
@@ -47,11 +46,7 @@ def _header(path: Path) -> tuple[tuple[int, int], int]:
     with opened(path) as image:
         # PNG's own getexif decodes all the pixels, in case the tags lie behind them.
         is_plain = image.format == "PNG" and b"eXIf" not in path.read_bytes()
-        try:
-            tags = Image.Image.getexif(image) if is_plain else image.getexif()
-            tag = tags.get(ExifTags.Base.Orientation, 1)
-        except (SyntaxError, ValueError, struct.error):
-            tag = 1  # viewers pass over metadata that they cannot read
+        tag = orientation(partial(Image.Image.getexif, image) if is_plain else image.getexif)
         return image.size if image.format == "TIFF" else _turned(image.size, tag), tag
 
 

@@ -149,11 +149,15 @@ def is_signed(path: Path) -> bool:
 def upright(image: Image.Image) -> Image.Image:
     """ImageOps.exif_transpose also rewrites the other tags, and fails if one is mistyped."""
     image.load()  # a TIFF turns itself as it loads
-    try:
-        turn = TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except (SyntaxError, ValueError, struct.error):
-        turn = None  # viewers pass over metadata that they cannot read
+    turn = TURNS.get(orientation(image.getexif))
     return image if turn is None else image.transpose(turn)
+
+
+def orientation(read_exif: Callable[[], Image.Exif]) -> int:
+    try:
+        return read_exif().get(ExifTags.Base.Orientation, 1)
+    except (SyntaxError, ValueError, struct.error):
+        return 1  # viewers pass over metadata that they cannot read
 
 
 def _opencv_misreads(image: Image.Image) -> bool:
@@ -162,7 +166,7 @@ def _opencv_misreads(image: Image.Image) -> bool:
         return True
     if image.mode.startswith("I"):
         return image.has_transparency_data
-    return image.has_transparency_data and np.min(image.convert("RGBA").getchannel("A")) < 255
+    return image.has_transparency_data and any(image.convert("RGBA").histogram()[-256:-1])
 
 
 def _decode(content: bytes, image: Image.Image) -> np.ndarray:

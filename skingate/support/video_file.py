@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import av.filter
 import numpy as np
 from av.container import InputContainer
 
@@ -36,10 +37,11 @@ class VideoFile:
             raise InputError("the video's codec is unknown")
         assert isinstance(stream, av.VideoStream) and stream.time_base
         check_size(stream.codec_context.width, stream.codec_context.height)
-        self._stream, self.time_base, self.count = stream, stream.time_base, stream.frames or None
+        self._stream, self.count = stream, stream.frames or None
+        self.time_base = _exact(stream.time_base)
         # Where frames keep to no rate, FFmpeg's guess is only the clock that stamps them.
-        guess = stream.guessed_rate
-        self.rate = stream.average_rate or (guess if guess and guess < 1000 else None)
+        guess = _exact(stream.guessed_rate)
+        self.rate = _exact(stream.average_rate) or (guess if 0 < guess < 1000 else None)
         # A broadcast stream's clock starts anywhere, and may jump.
         self.has_free_clock = bool(container.format.flags & av.format.Flags.ts_discont.value)
 
@@ -51,8 +53,8 @@ class VideoFile:
                     graph = _converter(frame)
                 graph.vpush(frame)
                 rgb, is_turned = _upright(graph.vpull().to_ndarray(), frame)
-                aspect = Fraction(self._stream.sample_aspect_ratio or 1)
-                time = None if frame.pts is None else Fraction(frame.pts * self.time_base)
+                aspect = _exact(self._stream.sample_aspect_ratio) or Fraction(1)
+                time = None if frame.pts is None else frame.pts * self.time_base
                 yield Decoded(rgb, time, 1 / aspect if is_turned else aspect)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
@@ -74,7 +76,7 @@ class VideoFile:
             stated = float(stream.frames * self.time_base)
         if 0 < reached < stated - _SLACK - 2 / (self.rate or 25):
             raise InputError(f"the video is cut off after {reached:.1f} of {stated:.1f} s")
-        if container.format.name == "yuv4mpegpipe" and read < container.size:
+        if container.format.name == "yuv4mpegpipe" and read < (container.size or 0):
             raise InputError("the video is cut off inside a frame")
 
 
@@ -85,6 +87,11 @@ def is_recording(path: Path) -> bool:
             return SIGNATURE in container.metadata.values()
     except av.FFmpegError:
         return False
+
+
+def _exact(ratio: av.AVRational) -> Fraction:
+    """FFmpeg gives 0/0 or 0/1 for what a file does not state."""
+    return Fraction(ratio.numerator, ratio.denominator or 1)
 
 
 def _open(path: Path) -> InputContainer:

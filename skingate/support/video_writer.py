@@ -81,6 +81,7 @@ class VideoWriter:
         try:
             yield
         except av.FFmpegError as error:
-            size = "{0.width}x{0.height}".format(self._stream.codec_context)
+            codec = self._stream.codec_context
+            size = f"{codec.width}x{codec.height}"
             cause = f"a video of {size} could not be written ({error.strerror})"
             raise InputError(f"{self._path}: {cause}") from error

@@ -128,7 +128,7 @@ def test_a_trained_file_is_seeded_and_goes_to_hardware(method, photos, tmp_path,
         ("bayes --dimmed 2", "0 to 1"),
         ("fusion", "needs members"),
         ("bayes --out .", "is a folder"),
-        ("bayes --out images/0.png", "exists"),
+        ("bayes --out images/0.png", "not written by skingate"),
     ],
 )
 def test_bad_options_get_one_line(line, cause, photos, monkeypatch, capsys):
