@@ -8,10 +8,11 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..golden import Pipeline
+from ..golden import Pipeline, Rule
 from ..golden.pixels import INPUTS
 from ..golden.tuning import Tuning
 from ..support.errors import InputError
+from .checks import check_rule
 from .datapath import Node, Schedule, Sum
 from .engines import Classifier
 from .engines.colour import Colour
@@ -38,6 +39,8 @@ class Core(wiring.Component):
         pipeline.require_circuit()
         if pipeline.stages or (pipeline.is_network and isinstance(output, str)):
             raise InputError("a Core works on single pixels: build others with hdl.stages.staged")
+        if isinstance(pipeline.engine, Rule):
+            check_rule(pipeline.engine, lanes)
         self._fields = pipeline.fields(output) if isinstance(output, str) else output
         self.lanes = lanes
         taken, given = (beat(each, lanes) for each in (INPUTS[pipeline.input], self._fields))

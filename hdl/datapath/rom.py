@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """Small tables, in pipelined logic."""
 
 from collections.abc import Sequence

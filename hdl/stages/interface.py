@@ -11,6 +11,7 @@ from ...golden import Pipeline
 from ...golden.pixels import INPUTS
 from ...golden.stages import Phase
 from ...support.errors import InputError
+from ..checks import check_line_buffers, check_stages_are_used, check_windows
 from ..flops import delayed
 from ..interfaces.edge import Edge
 from ..options import Options
@@ -32,6 +33,8 @@ class Staged(wiring.Component):
     window = None  # phantoms share the FIFO, so `ready` does not follow from the beats alone
 
     def __init__(self, pipeline: Pipeline, options: Options, makers: Circuits) -> None:
+        check_stages_are_used(pipeline, options.output)
+        check_windows(pipeline, options.lanes)
         _check(pipeline, options)
         self.chain = Chain(pipeline, options, makers)
         self.pace, self.lanes = Pace.of(self.chain.circuits, options), options.lanes
@@ -41,6 +44,7 @@ class Staged(wiring.Component):
         self.latency = self._body.latency + self.is_bare
         widest = (options.size or options.max_size or (0,))[0]
         self.lines, self.idle_after_line = self.lines_at(widest), self.idle_after_line_at(widest)
+        check_line_buffers(self.lines, widest)
         if options.tunable:
             cores = (each.core for each in self.chain.circuits if isinstance(each, PerPixel))
             self.bus = next(core.bus for core in cores if hasattr(core, "bus"))

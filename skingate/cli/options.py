@@ -99,8 +99,8 @@ def add_circuit(parser: argparse.ArgumentParser, interface: str | None = None) -
     group.add_argument(
         "--output",
         choices=("mask", "score", "picture"),
-        default="mask",
-        help="the mask, its 8-bit score, or the picture beside the mask (default: mask)",
+        help="the mask, its 8-bit score, or the picture beside the mask "
+        "(default: mask; picture with the overlay stage)",
     )
     group.add_argument(
         "--input", choices=("rgb888", "rgb565", "ycbcr422"), help="the pixels (default: rgb888)"
@@ -135,7 +135,7 @@ def circuit(args: argparse.Namespace) -> "Circuit":
 def circuit_options(args: argparse.Namespace) -> "Options":
     from ..hardware.circuit import circuit_options as options_of
 
-    return options_of(circuit(args), getattr(args, "stalls", False))
+    return options_of(circuit(args), getattr(args, "stalls", False), detector(args))
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:

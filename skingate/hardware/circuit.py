@@ -22,7 +22,7 @@ class Circuit(TypedDict, total=False):
     """The keywords that shape a circuit, as the command line's options of the same names do."""
 
     interface: str | None
-    output: str
+    output: str | None
     lanes: int
     tunable: bool
     size: tuple[int, int] | None
@@ -61,7 +61,7 @@ def compare(
     if design != "core":
         raise InputError(f"unknown design {design!r}: choose from core, camera")
     refuse_choices(circuit, Wiring.__annotations__, design)
-    options = circuit_options(core, stalls)
+    options = circuit_options(core, stalls, pipeline)
     options.check_frame(rgb.shape[1], rgb.shape[0])  # before any circuit is built
     with open_bench(pipeline, options, simulator, stalls, trace) as bench:
         return compare_frame(bench, rgb)
@@ -78,8 +78,8 @@ def verify(
     """Send all 16,777,216 colours through the circuit; where neighbours matter, random frames."""
     from ..sim.traffic import random_frames
 
-    options = circuit_options(circuit, stalls)
     pipeline = load_model(model, input=input)
+    options = circuit_options(circuit, stalls, pipeline)
     if pipeline.is_per_pixel:
         options.check_frame(4096, 4096)  # before any circuit is built
     elif options.size:
@@ -98,7 +98,8 @@ def export(
     """The circuit as Verilog text."""
     from ..ip import Bundle
 
-    return Bundle(load_model(model, input=input), circuit_options(circuit)).verilog()
+    pipeline = load_model(model, input=input)
+    return Bundle(pipeline, circuit_options(circuit, pipeline=pipeline)).verilog()
 
 
 def build(
@@ -114,12 +115,17 @@ def build(
     return boards.build(load_model(model), board, Path(out), **choices)
 
 
-def circuit_options(circuit: Circuit, stalls: bool = False) -> "Options":
+def circuit_options(
+    circuit: Circuit, stalls: bool = False, pipeline: Pipeline | None = None
+) -> "Options":
+    """Fills in the interface, and the output that shows all of `pipeline`'s stages."""
     from ..hdl import Options
+    from ..hdl.checks import default_output
 
     # `bare` cannot be stalled at its output, so it is not the one that stalls are meant for.
     interface = circuit.get("interface") or ("stream" if stalls else "bare")
-    chosen: dict[str, Any] = {**circuit, "interface": interface}
+    output = circuit.get("output") or (default_output(pipeline) if pipeline else "mask")
+    chosen: dict[str, Any] = {**circuit, "interface": interface, "output": output}
     return Options(**chosen)
 
 

@@ -1,6 +1,7 @@
 """One frame through the circuit and through the software model."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -47,7 +48,8 @@ class Comparison:
     mismatches: int  # counts wrong marks and timing as well, which `difference` cannot show
     cycles: int  # 0 on a real board
     first_mismatch: str | None  # the bench's first, which may lie in an earlier picture
-    planes: dict[str, Any] | None = field(default=None, repr=False)  # golden's, of whole frames
+    # Golden's, of whole frames; but the picture is the circuit's, if it gives one.
+    planes: dict[str, Any] | None = field(default=None, repr=False)
 
     @property
     def equal(self) -> bool:
@@ -96,6 +98,9 @@ def _compare(bench: "Bench", frames: list[np.ndarray]) -> Comparison:
     hardware = bench.send(*frames)[-1]
     pipeline, golden, result = bench.pipeline, bench.golden[-1], bench.result
     software = {name: golden[name] for name in pipeline.fields(bench.options.output)}
+    planes = None if pipeline.is_per_pixel else copy(golden)
+    if planes and bench.options.output == "picture":  # so that a saved overlay is the circuit's
+        planes.update({name: hardware[name] for name in "rgb"})
     return Comparison(
         _as_array({name: hardware[name] for name in software}),
         _as_array(software),
@@ -103,7 +108,7 @@ def _compare(bench: "Bench", frames: list[np.ndarray]) -> Comparison:
         result.mismatches - mismatches,
         result.cycles - cycles,
         None if result.first_mismatch is None else str(result.first_mismatch),
-        None if pipeline.is_per_pixel else golden,
+        planes,
     )
 
 

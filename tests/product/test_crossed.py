@@ -82,14 +82,16 @@ class Case:
         converts, network = self.engine in CONVERTERS, self.engine == "network"
         staged, video = bool(self.stages) or network, self.interface == "video"
         harness, lanes = self.simulator != "testbench", self.lanes > 1
-        # A stage that the output does not depend on is left out.
-        masks = self.output != "score" or self.has("bbox regions")
-        late = self.output == "picture" or self.has("texture adapt") or (masks and self.has("grow"))
+        no_mask = self.output == "score" and not self.has("bbox regions")
+        on_mask = self.has("erode dilate open close majority grow")
+        unseen = (no_mask and on_mask) or (self.has("overlay") and self.output != "picture")
+        late = self.output == "picture" or self.has("texture adapt grow")
         limits = {
             "k-means": self.engine == "kmeans",
             "converter takes no stages": converts and self.stages,
             "converter gives its three channels": converts and self.output != "mask",
             "converter has nothing to tune": converts and self.tunable,
+            "would leave out": unseen,
             "size from DE": video and self.sizing,
             "cannot drive the video": video and harness,
             "cannot delay its syncs": video and staged,
