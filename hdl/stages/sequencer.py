@@ -224,10 +224,12 @@ class Sequencer(wiring.Component):
 
         def facts(width: Any) -> tuple[Any, ...]:
             less = width - (1 + lanes)
-            spare = Cat(less[: exact_log2(lanes)] < lane for lane in range(lanes))
+            spare = Cat(0, *(less[: exact_log2(lanes)] < lane for lane in range(1, lanes)))
             # Only the low bits are compared: a long comparison is a slow chain on an iCE40.
             low = exact_log2(SHORTEST_LINE * lanes)
-            narrow = ~width[low:].any() & (width[:low] <= (SHORTEST_LINE - 1) * lanes)
+            narrow, most = ~width[low:].any(), (SHORTEST_LINE - 1) * lanes
+            if most + 1 < 1 << len(width[:low]):  # Verilator refuses a comparison that always holds
+                narrow &= width[:low] <= most
             return less.shift_right(exact_log2(lanes)), narrow, spare
 
         if wide := self._pace.wide:

@@ -2,7 +2,6 @@
 
 import operator
 import random
-import shutil
 import subprocess
 
 import numpy as np
@@ -91,7 +90,6 @@ def test_icarus_agrees_with_amaranth(seed):
     assert seen[0] == seen[1]
 
 
-@pytest.mark.skipif(not shutil.which("verilator"), reason="verilator is not on PATH")
 def test_every_width_is_exact(tmp_path):
     (path := tmp_path / "skingate.v").write_text(jumble(0).verilog())
     # Random comparisons are often always true.

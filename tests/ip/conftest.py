@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 
 import pytest
@@ -38,6 +37,4 @@ def icarus(tool):
 
 @pytest.fixture
 def verilator(tool):
-    if not shutil.which("verilator"):
-        pytest.skip("verilator is not on PATH")
     return lambda *arguments: tool("verilator", *arguments)
