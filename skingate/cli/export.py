@@ -16,12 +16,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..ip import Bundle
+    from ..ip import Bundle, file_names
     from ..ip.timing import latency_of
     from ..support.files import write_whole
+    from ..support.ownership import protect
 
-    pipeline = options.detector(args)
-    bundle = Bundle(pipeline, options.circuit_options(args))
+    pipeline, circuit = options.detector(args), options.circuit_options(args)
+    protect([args.out / name for name in file_names(circuit)], args.force)
+    bundle = Bundle(pipeline, circuit)
     paths = [write_whole(args.out / name, text) for name, text in bundle.files().items()]
     inputs = [port.name for port in bundle.ports if port.is_input]
     outputs = [port.name for port in bundle.ports if not port.is_input]

@@ -15,8 +15,9 @@ from ..hdl.interfaces.axis import pixel_layout
 from ..hdl.streams import Fields
 from ..header import c_header
 from .ports import ports
+from .script import script
 from .timing import diagram, idle_by_width, latency_of, most_idle, staged_of
-from .vectors import Row, script
+from .vectors import Row, concatenated
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, ""),
@@ -26,6 +27,12 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _LONGEST_QUOTE = 600
+
+
+def file_names(options: Options) -> list[str]:
+    """The module's comes first."""
+    endings = [".v", "_tb.v", ".core", ".md", *[".h"] * options.tunable]
+    return [options.name + ending for ending in endings]
 
 
 class Bundle:
@@ -43,30 +50,29 @@ class Bundle:
         return self._render("module.v", body=self.design.verilog())
 
     def files(self) -> dict[str, str]:
-        """The text of each file. The module's comes first."""
+        """The text of each of `file_names`."""
         name, tunable = self.options.name, self.options.tunable
         registers = Tuning.of(self.pipeline).registers if tunable else ()
-        test = script(self.pipeline, self.options, self.staged)
+        test = script(self.pipeline, self.options, self.design)
         timing = "" if self.staged else diagram(self.ports, test.vectors, self.design.latency)
-        testbench = self._render("testbench.v", script=test, hex=self._hex, bits=self._bits)
+        testbench = self._render(
+            "testbench.v", script=test, bits=self._bits, number=self._number, hex=self._hex
+        )
         sheet = self._render("datasheet.md", script=test, timing=timing, registers=registers)
-        return {
-            f"{name}.v": self.verilog(),
-            f"{name}_tb.v": testbench,
-            f"{name}.core": self._render("fusesoc.core"),
-            f"{name}.md": sheet,
-        } | ({f"{name}.h": c_header(self.pipeline, name)} if tunable else {})
+        header = [c_header(self.pipeline, name)] if tunable else []
+        texts = [self.verilog(), testbench, self._render("fusesoc.core"), sheet, *header]
+        return dict(zip(file_names(self.options), texts, strict=True))
 
     def _bits(self, order: list[str]) -> int:
         return sum(self.design.widths[port] for port in order)
 
+    def _number(self, row: Row, order: list[str]) -> int:
+        return concatenated(row, {port: self.design.widths[port] for port in order})
+
     def _hex(self, row: Row, order: list[str]) -> str:
         """Ports' values as one Verilog number, the first port highest."""
-        value, total = 0, self._bits(order)
-        for port in order:
-            bits = self.design.widths[port]
-            value = value << bits | row.get(port, 0) & (1 << bits) - 1
-        return f"{total}'h{value:0{-(-total // 4)}x}"
+        total = self._bits(order)
+        return f"{total}'h{self._number(row, order):0{-(-total // 4)}x}"
 
     def _render(self, template: str, **more: object) -> str:
         pipeline = self.pipeline

@@ -7,7 +7,7 @@ from ..hdl.stages import Staged
 from .ports import Port
 from .vectors import Vector
 
-_BEATS = 8  # even, so that no 4:2:2 pixel is left waiting for its pair
+DIAGRAM_BEATS = 8  # even, so that no 4:2:2 pixel is left waiting for its pair
 _STEP = 4  # characters a clock
 _HIGH, _LOW = "‾" * _STEP, "_" * _STEP
 _MARKS = ("first", "last", "tuser", "tlast", "de", "hsync", "vsync")
@@ -38,7 +38,7 @@ def most_idle(staged: Staged, widest: int) -> tuple[int, int]:
 
 def diagram(ports: Sequence[Port], vectors: Sequence[Vector], latency: int) -> str:
     """Beat n's data is drawn as `n`. Idle clocks between input and output are left out."""
-    shown = vectors[:_BEATS]
+    shown = vectors[:DIAGRAM_BEATS]
     clocks = sorted({*range(len(shown) + 1), *range(latency - 1, latency + len(shown) + 1)})
 
     def drawn(port: str, clock: int) -> str:

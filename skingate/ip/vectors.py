@@ -1,25 +1,17 @@
-"""A few frames for the exported testbench, as values on the ports, with golden's answers."""
+"""Beats as values on an exported module's ports, with golden's answers."""
 
-from dataclasses import dataclass, field, replace
-
-import numpy as np
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from ..golden import Pipeline
 from ..golden.pixels import INPUTS
 from ..hdl import Options
 from ..hdl.interfaces.axis import pixel_layout
-from ..hdl.options import Size
-from ..hdl.stages import Staged
 from ..hdl.streams import Fields
 from ..sim.traffic import Traffic
 
-Row = dict[str, int]  # by port
-
-_PIXELS = 1024  # about so many in a frame, to keep the file short
-_WHOLE = 4 * _PIXELS  # the largest fixed frame that stages are sent in full
-_CANDIDATES = 1 << 16
-_PATCHWORKS = 16
-_TAN = np.array([224, 172, 140])
+Row = dict[str, Any]  # by port, the marks first: one beat's ints, or arrays of them for many
 
 
 @dataclass(frozen=True)
@@ -35,122 +27,44 @@ class Vector:
     rest: int = 0
 
 
-@dataclass(frozen=True)
-class Script:
-    """The first `answered` vectors come out. `records` has each frame's regions, if they do."""
-
-    vectors: list[Vector]
-    answered: int
-    records: list[list[Row]] = field(default_factory=list)
-
-
-def script(pipeline: Pipeline, options: Options, staged: Staged | None) -> Script:
-    sizes, is_cut = _sizes(pipeline, options), False
-    if staged:
-        sizes, is_cut = _staged_sizes(sizes, options, staged.lines)
-    random = np.random.default_rng(0)
-    draw = _patchwork if pipeline.is_network else _frame
-    frames = [draw(pipeline, random, *size) for size in sizes]
-    traffic = Traffic(pipeline, options.output, frames, options.lanes)
-    vectors = _vectors(pipeline, options, traffic)
-    if not staged:
-        return Script(vectors, len(vectors))
-    for (width, height), start in zip(sizes, traffic.starts, strict=False):
-        beats = staged.beats(width)
-        rests = [staged.idle_after_line_at(width)] * (height - 1) + [staged.idle_after_frame(width)]
-        for at, rest in zip(start - 1 + beats * np.arange(1, height + 1), rests, strict=True):
-            vectors[at] = replace(vectors[at], rest=rest)
-    if is_cut:
-        return Script(vectors, len(vectors) - staged.lines * staged.beats(sizes[0][0]))
-    found = [planes["regions"] for planes in traffic.golden if "regions" in planes]
-    records = [[{f"r_{k}": v for k, v in each._asdict().items()} for each in f] for f in found]
-    return Script(vectors, len(vectors), records)
-
-
-def _vectors(pipeline: Pipeline, options: Options, traffic: Traffic) -> list[Vector]:
+def vectors(pipeline: Pipeline, options: Options, traffic: Traffic, count: int) -> list[Vector]:
+    """Those of the first `count` beats."""
     if options.max_size:
         traffic.add_sizes()
     zeroes_spare_lanes = options.size or options.max_size
     ignored = {port: ~column for port, column in traffic.cares.items() if not zeroes_spare_lanes}
 
-    def row(columns: dict[str, np.ndarray], at: int) -> Row:
-        return {port: int(column[at]) for port, column in columns.items()}
+    def vector(at: int) -> Vector:
+        sent, expected, loose = (
+            {port: int(column[at]) for port, column in columns.items()}
+            for columns in (traffic.beats, traffic.expects, ignored)
+        )
+        if options.interface == "axis":
+            sent = _packed(sent, "i", "s_axis", INPUTS[pipeline.input], options.lanes)
+        return Vector(sent, _given(expected, traffic, options), _given(loose, traffic, options))
 
-    plain = [
-        Vector(row(traffic.beats, at), row(traffic.expects, at), row(ignored, at))
-        for at in range(traffic.count)
-    ]
-    if options.interface == "video":
-        return _with_blanking(plain)
+    beats = list(map(vector, range(count)))
+    return _with_blanking(beats) if options.interface == "video" else beats
+
+
+def answers(options: Options, traffic: Traffic, beats: slice) -> Row:
+    """Golden's answers to many beats, as arrays of ints of any width."""
+    columns = {port: column[beats].astype(object) for port, column in traffic.expects.items()}
+    return _given(columns, traffic, options)
+
+
+def concatenated(row: Row, widths: Mapping[str, int]) -> Any:
+    """The ports in `widths` as one number, the first highest."""
+    value = 0
+    for port, bits in widths.items():
+        value = value << bits | row.get(port, 0) & (1 << bits) - 1
+    return value
+
+
+def _given(row: Row, traffic: Traffic, options: Options) -> Row:
     if options.interface != "axis":
-        return plain
-    taken, given, lanes = INPUTS[pipeline.input], traffic.fields, options.lanes
-    return [
-        Vector(
-            _packed(each.sent, "i", "s_axis", taken, lanes),
-            _packed(each.expected, "o", "m_axis", given, lanes),
-            _packed(each.ignored, "o", "m_axis", given, lanes),
-        )
-        for each in plain
-    ]
-
-
-def _sizes(pipeline: Pipeline, options: Options) -> list[Size]:
-    """A tall fixed frame is cut short, which the circuit takes as an early start of the next."""
-    if options.size:
-        width, height = options.size
-        return [(width, min(height, max(1, _PIXELS // width)))] * 2
-    step = 2 if pipeline.input == "ycbcr422" else 1
-    widest, tallest = options.max_size or (_PIXELS, _PIXELS)
-    wishes = (3 * options.lanes + step, 2), (step, 3), (38, _PIXELS // 38)
-    return [(min(width, widest) // step * step, min(height, tallest)) for width, height in wishes]
-
-
-def _staged_sizes(sizes: list[Size], options: Options, lines: int) -> tuple[list[Size], bool]:
-    """Stages finish every frame, so of a large one they get only the top, and then nothing."""
-    if not options.size:
-        return [*sizes, sizes[-1]], False
-    width, height = options.size
-    sent = sizes[0][1] + 1 + lines
-    if width * height <= _WHOLE or sent >= height:
-        return [options.size] * 2, False
-    return [(width, sent)], True
-
-
-def _frame(pipeline: Pipeline, random: np.random.Generator, width: int, height: int) -> np.ndarray:
-    """Random colours. Few of those are skin, so over half are drawn again from skin."""
-    frame = random.integers(0, 256, (height, width, 3), np.uint8)
-    if not pipeline.is_converter:
-        pairs = random.integers(0, 256, (_CANDIDATES, 1, 3), np.uint8).repeat(2, axis=1)
-        if len(skin := pairs[pipeline.per_pixel.mask(pairs)]):
-            chosen = random.random((height, width)) < 0.6
-            frame[chosen] = random.choice(skin, np.count_nonzero(chosen))
-            if pipeline.stages:  # which would clean speckles away, and leave no skin to check
-                surest = skin[pipeline.per_pixel.score(skin[:, None].repeat(2, 1))[:, 0].argmax()]
-                frame[: height * 3 // 4, width // 4 : width * 3 // 4] = surest
-    return frame
-
-
-def _patchwork(
-    pipeline: Pipeline, random: np.random.Generator, width: int, height: int
-) -> np.ndarray:
-    """A network sees no skin in noise. So this draws grainy patches, half of them in shades of tan,
-    and of several such frames keeps the one whose top lines come nearest to being half skin.
-    """
-
-    def draw() -> np.ndarray:
-        side = random.integers(8, max(9, width // 2))
-        y, x = np.mgrid[:height, :width] // side
-        patches = y.max() + 1, x.max() + 1, 1
-        tan = _TAN * random.uniform(0.5, 1.1, patches)
-        colours = np.where(
-            random.random(patches) < 0.5, tan, random.integers(0, 256, (*patches[:2], 3))
-        )
-        grain = random.normal(0, 2, (height, width, 3))
-        return (colours[y, x] + grain).clip(0, 255).astype(np.uint8)
-
-    frames = (draw() for _ in range(_PATCHWORKS))
-    return min(frames, key=lambda frame: abs(pipeline.mask(frame)[:2].mean() - 0.5))
+        return row
+    return _packed(row, "o", "m_axis", traffic.fields, options.lanes)
 
 
 def _packed(row: Row, stream: str, bus: str, fields: Fields, lanes: int) -> Row:

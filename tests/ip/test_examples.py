@@ -28,6 +28,7 @@ def settled(tmp_path, monkeypatch, icarus):
     def run(sources, top, clock, inputs, output):
         pins = "".join(f", .{port}({value})" for port, value in inputs.items())
         Path("bench.v").write_text(f"""
+            `timescale 1ns / 1ps
             module bench;
               reg clk = 0;
               always #5 clk = ~clk;
@@ -43,8 +44,9 @@ def word(*values):
     return f"24'h{bytes(values).hex()}"
 
 
-def test_verilog(settled):
+def test_verilog(settled, verilator):
     Path("top.v").write_text(*blocks("verilog"))
+    verilator("--lint-only", "top.v", "ip/skin_video.v")
     levels = {"rst": "1'b0", "de_in": "1'b1", "hsync_in": "1'b0", "vsync_in": "1'b0"}
     for colour, shown in ((SKIN, int.from_bytes(SKIN)), (SKY, 0)):
         inputs = levels | {"rgb_in": word(*colour)}

@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from cocotb_tools.check_results import get_results
+from cocotb_tools.runner import get_runner
 
 import skingate
 from skingate import InputError, load_model
@@ -16,6 +18,7 @@ CIRCUITS = [
     "--model box --interface stream --lanes 4 --input rgb565",
     "--model box --interface axis --lanes 2 --output picture --max-size 31x4 --tunable",
     "--model box --interface video --input ycbcr422",
+    "--model box --interface axis --lanes 4 --output picture --size 4099x9",
     *(
         pytest.param(options, marks=pytest.mark.slow)
         for options in (
@@ -26,6 +29,19 @@ CIRCUITS = [
         )
     ),
 ]
+USERS_TEST = """
+import cocotb
+from cocotb.clock import Clock
+from cocotb.triggers import Timer
+
+@cocotb.test()
+async def finds_skin(dut):
+    Clock(dut.clk, 10, "ns").start()
+    for port, value in dict(rst=0, i_valid=1, i_r=224, i_g=172, i_b=140).items():
+        dut[port].value = value
+    await Timer(500, "ns")
+    assert dut.o_valid.value == 1 and dut.o_skin.value == 1
+"""
 
 
 @pytest.mark.parametrize("options", CIRCUITS)
@@ -69,12 +85,22 @@ def test_the_testbench_fails_a_broken_module(export, icarus, interface, port, fa
     assert icarus("skingate_tb.v", "skingate.v", succeeds=False).startswith("FAIL")
 
 
-def test_fusesoc_runs_the_testbench(export, tool, tmp_path, monkeypatch):
+def test_a_users_cocotb_test_can_count_in_nanoseconds(export, tmp_path, monkeypatch):
+    export("--model box")
+    Path("users_test.py").write_text(USERS_TEST)
+    monkeypatch.syspath_prepend(tmp_path)
+    runner = get_runner("icarus")
+    runner.build(sources=["skingate.v"], hdl_toplevel="skingate")
+    assert get_results(runner.test("users_test", "skingate")) == (1, 0)
+
+
+def test_fusesoc_runs_the_testbench_and_the_lint(export, tool, tmp_path, monkeypatch):
     export("--model box --interface axis --name finder")
     for variable in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.setenv(variable, str(tmp_path / "home"))
     fusesoc = Path(sys.executable).with_name("fusesoc")
     assert "PASS" in tool(fusesoc, "--cores-root", ".", "run", "--target", "sim", "finder")
+    tool(fusesoc, "--cores-root", ".", "run", "--target", "lint", "finder")
 
 
 def test_the_module_is_plain(export, tmp_path):
@@ -106,7 +132,7 @@ def test_a_users_text_stays_in_comments(export, icarus):
         f'format = 1\nabout = "{about}"\nrule = "r > 100"\n', encoding="utf-8"
     )
     export("--model verilator.toml")
-    header = Path("skingate.v").read_text("ascii").partition("\n\nmodule")[0]
+    header = Path("skingate.v").read_text("ascii").partition("\n\n`timescale")[0]
     assert "endmodule" in header and all(line.startswith("//") for line in header.splitlines())
     assert not re.search(r"[`\\]|/\*|\*/|\(\*|// *(verilator|synthesis)", header)
     assert icarus("skingate_tb.v", "skingate.v").startswith("PASS")

@@ -37,8 +37,9 @@ def test_the_testbench_passes(export_network, icarus, options):
 
 
 @pytest.mark.parametrize("stuck", ["1'b0", "1'b1"])
-def test_the_vectors_hold_both_skin_and_none(export_network, icarus, stuck):
-    export_network("--size 40x20")
+@pytest.mark.parametrize("size", ["40x20", "128x480"])  # listed, and drawn
+def test_the_vectors_hold_both_skin_and_none(export_network, icarus, stuck, size):
+    export_network(f"--size {size}")
     module = Path("skingate.v")
     module.write_text(re.sub(r"(assign o_skin = )[^;]*", rf"\g<1>{stuck}", module.read_text()))
     assert icarus("skingate_tb.v", "skingate.v", succeeds=False).startswith("FAIL")

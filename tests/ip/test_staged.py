@@ -28,6 +28,8 @@ def fails_after(icarus, file, pattern, replacement):
         f"{BOXED} --size 2048x1080",
         f"{BOXED} --interface axis --lanes 2 --size 33x20",
         "--model box --stage regions --max-size 64x64",
+        "--model box --stage regions --stage overlay --interface stream --size 50x50",
+        f"{BOXED} --input ycbcr422 --lanes 8 --size 1002x4",
         "--model box --stage smooth:3 --interface stream --output score --max-size 40x9",
     ],
 )
@@ -39,8 +41,9 @@ def test_the_testbench_passes(export, icarus, options):
     assert ("only the top" in sheet) == ("2048" in options)
 
 
-def test_the_testbench_fails_wrong_masks_and_records(export, icarus):
-    export(f"{BOXED} --max-size 64x64")
+@pytest.mark.parametrize("size", ["--max-size 64x64", "--size 700x4"])  # listed, and drawn
+def test_the_testbench_fails_wrong_masks_and_records(export, icarus, size):
+    export(f"{BOXED} {size}")
     assert passes(icarus)
     faults = {"o_skin": "1'b0", "r_y1": "0", "r_valid": "1'b0", "r_last": "1'b0", "r_x0": "63"}
     for port, fault in (faults | {"o_overrun": "1'b1"}).items():
@@ -60,6 +63,9 @@ def test_the_stated_idle_clocks_are_the_testbenchs_and_are_needed(export, icarus
     )
 
 
-def test_verilator_has_no_warning(verilator, export):
-    export(f"{BOXED} --max-size 64x64")
+@pytest.mark.parametrize(
+    "size", ["--max-size 64x64", "--max-size 7x3 --lanes 4", "--size 64x64", "--size 2048x1080"]
+)
+def test_verilator_has_no_warning(verilator, export, size):
+    export(f"{BOXED} {size}")
     verilator("--lint-only", "--timing", "skingate_tb.v", "skingate.v")

@@ -1,0 +1,93 @@
+"""What the exported testbench sends and expects."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..golden import Pipeline
+from ..hdl import Design, Options
+from ..hdl.options import Size
+from ..hdl.stages import Staged
+from ..sim.traffic import Traffic
+from .frames import random_frame
+from .pattern import Pattern
+from .timing import DIAGRAM_BEATS, staged_of
+from .vectors import Row, Vector, vectors
+
+_PIXELS = 1024  # about so many in a frame, to keep the simulation short
+_WHOLE = 4 * _PIXELS  # the largest fixed frame that stages are sent in full
+_MOST_LISTED = 4 * _PIXELS  # in all frames, to keep the file short
+
+
+@dataclass(frozen=True)
+class Script:
+    """`count` beats go in, with `rests` idle clocks in all, and the first `answered` come out.
+
+    `vectors` lists them, or only the first few if a `pattern` makes them. `records` has each
+    frame's regions, if they come out.
+    """
+
+    vectors: list[Vector]
+    count: int
+    answered: int
+    rests: int
+    records: list[list[Row]] = field(default_factory=list)
+    pattern: Pattern | None = None
+
+
+def script(pipeline: Pipeline, options: Options, design: Design) -> Script:
+    sizes, late, staged = _sizes(pipeline, options), 0, staged_of(design)
+    if staged:
+        sizes, late = _staged_sizes(sizes, options, staged.lines)
+    random, pattern = np.random.default_rng(0), None
+    beats = sum(-(-width // options.lanes) * height for width, height in sizes)
+    if options.size and beats * options.lanes > _MOST_LISTED:
+        pattern = Pattern(pipeline, options, random, sizes, late, design.widths)
+        traffic = pattern.traffic
+    else:
+        frames = [random_frame(pipeline, random, *size) for size in sizes]
+        traffic = Traffic(pipeline, options.output, frames, options.lanes)
+    listed = vectors(pipeline, options, traffic, DIAGRAM_BEATS if pattern else traffic.count)
+    rests = _rests(staged, traffic) if staged else {}
+    listed = [replace(each, rest=rests.get(at, 0)) for at, each in enumerate(listed)]
+    count = traffic.count if pattern else len(listed)
+    found = [planes["regions"] for planes in traffic.golden if "regions" in planes and not late]
+    records = [[{f"r_{k}": v for k, v in each._asdict().items()} for each in f] for f in found]
+    answered = count - late * traffic.shapes[0][1]
+    return Script(listed, count, answered, sum(rests.values()), records, pattern)
+
+
+def _rests(staged: Staged, traffic: Traffic) -> dict[int, int]:
+    """The idle clocks after each line's last beat."""
+    rests: dict[int, int] = {}
+    for frame, start in zip(traffic.frames, traffic.starts.tolist(), strict=False):
+        height, width, _ = frame.shape
+        ends = [start - 1 + staged.beats(width) * (line + 1) for line in range(height)]
+        rests |= dict.fromkeys(ends, staged.idle_after_line_at(width))
+        rests[ends[-1]] = staged.idle_after_frame(width)
+    return rests
+
+
+def _sizes(pipeline: Pipeline, options: Options) -> list[Size]:
+    """A tall fixed frame is cut short, which the circuit takes as an early start of the next."""
+    if options.size:
+        width, height = options.size
+        return [(width, min(height, max(1, _PIXELS // width)))] * 2
+    step = 2 if pipeline.input == "ycbcr422" else 1
+    widest, tallest = options.max_size or (_PIXELS, _PIXELS)
+    wishes = (3 * options.lanes + step, 2), (step, 3), (38, _PIXELS // 38)
+    return [(min(width, widest) // step * step, min(height, tallest)) for width, height in wishes]
+
+
+def _staged_sizes(sizes: list[Size], options: Options, lines: int) -> tuple[list[Size], int]:
+    """Stages finish every frame, so of a large one they get only the top, and then nothing.
+
+    Also returns how many of those lines stay inside.
+    """
+    if not options.size:
+        return [*sizes, sizes[-1]], 0
+    width, height = options.size
+    sent = lines + max(sizes[0][1] + 1, lines // 8)
+    if width * height <= _WHOLE or sent >= height:
+        return [options.size] * 2, 0
+    return [(width, sent)], lines
