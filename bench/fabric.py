@@ -29,7 +29,7 @@ PARTS = {
     "up5k": Part("ice40", "--up5k --package sg48", 39, *_ICE40),
     "ecp5": Part("ecp5", "--25k --package CABGA381 --speed 6", 197, *_ECP5),
 }
-# Neither infers a DSP. One that a design instantiates is kept.
+# Neither infers a DSP, and one that a design instantiates is kept. An iCE40's must be inferred.
 _SYNTHESIS = {"ice40": "synth_ice40", "ecp5": "synth_ecp5 -nodsp"}
 
 
@@ -44,7 +44,8 @@ class Figures:
 
 def measure(design: Design, part_name: str) -> Figures:
     part = PARTS[part_name]
-    netlist = _synthesise(design.verilog() + _wrapper(design, part.pins), part.family)
+    synthesis = _SYNTHESIS[part.family] + " -dsp" * (part_name == "up5k" and bool(design.family))
+    netlist = _synthesise(design.verilog() + _wrapper(design, part.pins), synthesis)
     reports = [_place(netlist, part, seed) for seed in SEEDS]
     rates = [min(clock["achieved"] for clock in each["fmax"].values()) for each in reports]
     used = {kind: each["used"] for kind, each in reports[0]["utilization"].items()}
@@ -76,8 +77,8 @@ endmodule
 """
 
 
-def _synthesise(verilog: str, family: str) -> str:
-    script = f"read_verilog top.v; {_SYNTHESIS[family]} -top top -json top.json"
+def _synthesise(verilog: str, synthesis: str) -> str:
+    script = f"read_verilog top.v; {synthesis} -top top -json top.json"
 
     def make(folder: Path) -> None:
         (folder / "top.v").write_text(verilog)

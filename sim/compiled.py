@@ -18,6 +18,8 @@ from .simulator import Columns, Simulator, port_type
 
 _DRIVER = Path(__file__).with_name("driver.cpp")
 _FLAGS = ["-std=c++17", "-shared", "-fPIC", "-fno-semantic-interposition", "-DNDEBUG", "-w"]
+if platform.system() == "Windows":  # ctypes ignores PATH, so it would not find MinGW's own DLLs
+    _FLAGS.append("-static")
 # CXXRTL's memories start as zeros anyway, and Yosys is slow to unroll these loops.
 _CLEARING = re.compile(r"initial begin : clear_.*?\bend\n", re.DOTALL)
 _SCRIPT = """

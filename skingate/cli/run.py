@@ -19,7 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "inputs", nargs="*", type=values.path, metavar="INPUT", help="picture or folder"
     )
-    parser.add_argument("--port", required=True, help="such as /dev/ttyUSB1 or COM4, or sim")
+    parser.add_argument(
+        "--port", required=True, help="such as /dev/ttyUSB1 (ULX3S: /dev/ttyUSB0) or COM4, or sim"
+    )
     parser.add_argument("--baud", type=int, metavar="N", help="default: each listed board's rate")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument(
