@@ -16,7 +16,7 @@ def delayed(m: Module, value: Any, clocks: int, name: str, *, reset: bool = Fals
     return value
 
 
-def when(enable: Value, register: Any, value: Any) -> Any:
+def load_enable(enable: Value, register: Any, value: Any) -> Any:
     """Load a register that has a reset. An `If` would put that reset in a slow clock enable."""
     old = Value.cast(register)
     return old.eq(old ^ (old ^ Value.cast(value)) & enable.as_signed())
@@ -25,5 +25,5 @@ def when(enable: Value, register: Any, value: Any) -> Any:
 def at_line_start(m: Module, valid: Value, last: Value, name: str = "starts_line") -> Signal:
     """High from a reset, or a line's last tick, up to and during the next line's first."""
     flag = Signal(init=1, name=name)
-    m.d.sync += when(valid, flag, last)
+    m.d.sync += load_enable(valid, flag, last)
     return flag

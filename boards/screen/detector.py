@@ -12,9 +12,9 @@ from ...golden import Pipeline
 from ...golden.stages import Phase, Stage, Threshold
 from ...hdl import Options
 from ...hdl.flops import delayed
+from ...hdl.stage import StageCircuit, StageConfig
 from ...hdl.stages import CIRCUITS, Staged
 from ...hdl.stages.records import exceeds
-from ...hdl.stages.ticks import Place, StageCircuit
 from ...hdl.streams import PIXEL, fields_of
 from .store import Halver, writes
 
@@ -76,8 +76,8 @@ class _Comparator(StageCircuit):
 
     latency = 1
 
-    def __init__(self, stage: Threshold, place: Place) -> None:
-        super().__init__(place, level=In(8))
+    def __init__(self, stage: Threshold, config: StageConfig) -> None:
+        super().__init__(config, level=In(8))
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o

@@ -9,9 +9,9 @@ from amaranth.lib.wiring import In, Out
 
 from ...golden.stages.overlay import OUTLINE, Overlay
 from ...hdl.flops import delayed
+from ...hdl.stage import StageConfig
 from ...hdl.stages.overlay import OverlayCircuit
 from ...hdl.stages.records import BOX, position
-from ...hdl.stages.ticks import Place
 from ...hdl.streams import PIXEL, free_running
 from .look import DITHER
 from .store import COLOUR, Halver, writes
@@ -54,7 +54,7 @@ class Painter(wiring.Component):
     def _overlay(self, m: Module) -> Any:
         """The overlay stage draws on a black `g`, and carries the picture beside it."""
         i, height, fields = self.i, self._size[1], {"g": 8, "rgb": 24}
-        place = Place(fields | {"skin": 1}, fields, 1, self._size)
+        place = StageConfig(fields | {"skin": 1}, fields, 1, self._size)
         m.submodules.overlay = overlay = OverlayCircuit(Overlay(), place)
         overlay.boxes = boxes = free_running(self.r.p.shape()).create()
         m.d.sync += [boxes.valid.eq(self.r.valid), boxes.p.eq(self.r.p)]

@@ -4,14 +4,14 @@
 from dataclasses import replace
 
 from ...golden import Network
-from ..stages.ticks import Place, StageCircuit
+from ..stage import StageCircuit, StageConfig
 from .circuit import NetworkCircuit
 from .halver import Halver
 
 
-def network_circuit(network: Network, place: Place) -> StageCircuit:
-    width, height = place.size
+def network_circuit(network: Network, config: StageConfig) -> StageCircuit:
+    width, height = config.size
     if not network.halves(width):
-        return NetworkCircuit(network, place)
+        return NetworkCircuit(network, config)
     seen = max(network.halves_from - 1, -(-width // 2)), height
-    return Halver(NetworkCircuit(network, replace(place, size=seen)), place, network.halves_from)
+    return Halver(NetworkCircuit(network, replace(config, size=seen)), config, network.halves_from)

@@ -11,7 +11,7 @@ from ...golden import Network
 from ...golden.network import CELL, CELL_BITS
 from ..datapath import Node, Schedule, Sum, select
 from ..datapath.node import digits
-from ..flops import at_line_start, delayed, when
+from ..flops import at_line_start, delayed, load_enable
 from ..ram import Ram
 from .raster import LINE
 
@@ -57,7 +57,7 @@ class Blend(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         x = Signal(CELL_BITS, init=CELL // 2)  # from the centre of the cell to the left
-        m.d.sync += when(self.valid, x, Mux(self.last, CELL // 2, x + 1))
+        m.d.sync += load_enable(self.valid, x, Mux(self.last, CELL // 2, x + 1))
         starts_line = at_line_start(m, self.valid, self.last)
         moves = self.valid & (starts_line | (x == 0))
 

@@ -8,7 +8,7 @@ from amaranth import Module, Value
 from ...golden import Network
 from ...support.errors import InputError
 from ..flops import delayed
-from ..stages.ticks import Place, StageCircuit
+from ..stage import StageCircuit, StageConfig
 from .blend import Blend
 from .features import Features
 from .guide import GuideDelay
@@ -24,18 +24,18 @@ class NetworkCircuit(StageCircuit):
     One tick a clock along a line. Lines must keep to `line_time`, in which the layers catch up.
     """
 
-    def __init__(self, network: Network, place: Place) -> None:
-        super().__init__(place)
+    def __init__(self, network: Network, config: StageConfig) -> None:
+        super().__init__(config)
         self._plan = plan = Plan(network)
-        if place.lanes > 1:
+        if config.lanes > 1:
             raise InputError("a network takes one pixel at a time: use one lane")
-        if others := [name for name in place.wanted if name != "score"]:
+        if others := [name for name in config.wanted if name != "score"]:
             raise InputError(
                 f"a network answers {plan.lines} lines late, and cannot keep {', '.join(others)} "
                 "so long: it gives a mask or a score, and takes only stages that need no more"
             )
-        width = place.size[0]
-        self._features = Features(network, place)
+        width = config.size[0]
+        self._features = Features(network, config)
         self._pool = Pool(network, self._features.values.shape(), width)
         self._layers = Layers(plan, self._pool, width)
         self._guide = GuideDelay(network.guide.score_bits, plan.lines, width)

@@ -14,9 +14,9 @@ from ..datapath import Node, Schedule, Sum, above, at_least, minimum, select
 from ..engines.colour import Colour
 from ..engines.table import axis_bin, table_level
 from ..flops import at_line_start, delayed
+from ..line_buffers import Flow, columns
 from ..ram import Ram
-from ..stages.neighbours import Flow, columns
-from ..stages.ticks import Place, tick
+from ..stage import StageConfig, marked_beat
 from ..streams import free_running
 from .raster import LINE
 
@@ -29,14 +29,14 @@ class Features(wiring.Component):
     Between ticks, and for phantoms, they are zero. `guide` is the first, `guide_latency` later.
     """
 
-    def __init__(self, network: Network, place: Place) -> None:
-        self._place = place
+    def __init__(self, network: Network, config: StageConfig) -> None:
+        self._config = config
         layout = data.StructLayout({f"f{at}": bits_of(f) for at, f in enumerate(network.features)})
-        ports = {"i": In(free_running(tick(place.given, 1))), "line": In(LINE)}
+        ports = {"i": In(free_running(marked_beat(config.given, 1))), "line": In(LINE)}
         super().__init__(ports | {"values": Out(layout), "guide": Out(layout["f0"].shape)})
 
-        sources = {name: Sum.of(Node.source(name, self.i.p[name])) for name in place.given}
-        known = {name: each * (1 << 8 - place.given[name]) for name, each in sources.items()}
+        sources = {name: Sum.of(Node.source(name, self.i.p[name])) for name in config.given}
+        known = {name: each * (1 << 8 - config.given[name]) for name, each in sources.items()}
         colour = Colour(known, network.standard)
         self._luma = colour["y"].node()
         self._near: dict[tuple[int, int], Signal] = {}  # lumas, by lines up and pixels left
@@ -70,7 +70,7 @@ class Features(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         schedule = Schedule(m, [self._luma, *self._nodes])
-        flow = Flow.of(self.i, self._place, ()).later(m, self._luma.time)
+        flow = Flow.of(self.i, self._config, ()).later(m, self._luma.time)
         if self._near:
             self._neighbours(m, flow, schedule.at(self._luma, self._luma.time))
         valid = delayed(m, flow.valid, self.latency - 1 - flow.clocks, "valid", reset=True)
@@ -83,7 +83,7 @@ class Features(wiring.Component):
     def _neighbours(self, m: Module, flow: Flow, luma: Value) -> None:
         """The window is centred on the line above, so that no other feature waits for a line."""
         luma |= Const(0, 8)
-        _, (column,) = columns(m, flow, [{"y": luma}], 1, self._place.line_beats)
+        _, (column,) = columns(m, flow, [{"y": luma}], 1, self._config.line_beats)
         now = flow.later(m, _COLUMN_CLOCKS)
         here = delayed(m, luma, _COLUMN_CLOCKS, "y")
         found = {(0, 0): here}

@@ -8,9 +8,9 @@ from amaranth import Module, Mux, Signal, Value
 from amaranth.lib.wiring import In
 
 from ...golden.network import CELL
-from ..flops import delayed, when
+from ..flops import delayed, load_enable
 from ..ram import Ram
-from ..stages.ticks import LineTime, Place, StageCircuit, WideFrames
+from ..stage import LineTime, StageCircuit, StageConfig, WideFrames
 from .circuit import NetworkCircuit
 from .raster import Raster, tag_lines
 
@@ -18,12 +18,12 @@ from .raster import Raster, tag_lines
 class Halver(StageCircuit):
     """Passes ticks through `inner`, or every second one of every second line if `is_wide`.
 
-    `is_wide` is sampled with a frame's first tick. A wide frame's scores go into a line buffer,
-    from which the next two lines read each twice. One tick a clock; `wide` has the timing.
+    `is_wide` is sampled a clock after a frame's first beat. A wide frame's scores go into a line
+    buffer, from which the next two lines read each twice. One beat a clock; `wide` has the timing.
     """
 
-    def __init__(self, inner: NetworkCircuit, place: Place, from_width: int) -> None:
-        super().__init__(place, is_wide=In(1))
+    def __init__(self, inner: NetworkCircuit, config: StageConfig, from_width: int) -> None:
+        super().__init__(config, is_wide=In(1))
         self._inner, self.lines, self.line_time = inner, inner.lines, inner.line_time
         self.latency = Raster.latency + 1 + inner.latency + 1
         self.idle_after_line = max(self.latency, inner.idle_after_line)
@@ -42,13 +42,13 @@ class Halver(StageCircuit):
         m.submodules.raster = raster = Raster(self.lines + self.wide.more_lines)
         raster.follow(m, i)
         halves = Signal(reset_less=True)
-        with m.If(i.valid & i.p.first):
+        with m.If(delayed(m, i.valid & i.p.first, 1, "started", reset=True)):
             m.d.sync += halves.eq(self.is_wide)
 
         valid = delayed(m, i.valid, Raster.latency, "valid", reset=True)
         tick = delayed(m, i.p, Raster.latency, "tick")
         odd, owes_first = Signal(), Signal(reset_less=True)
-        m.d.sync += when(valid, odd, ~odd & ~tick.last)
+        m.d.sync += load_enable(valid, odd, ~odd & ~tick.last)
         with m.If(valid):
             m.d.sync += owes_first.eq(tick.first & halves)
         taken = ~halves | (odd | tick.last) & ~raster.line.in_band[0]
@@ -60,7 +60,7 @@ class Halver(StageCircuit):
         wait = 1 + inner.latency - Ram.latency
         valid = delayed(m, valid, wait, "valid", reset=True)
         last = delayed(m, tick.last, wait, "last")
-        m.submodules.scores = scores = Ram(8, -(-self.place.size[0] // 2))
+        m.submodules.scores = scores = Ram(8, -(-self.config.size[0] // 2))
         m.d.comb += [
             scores.r_addr.eq(_column(m, valid, last, len(scores.r_addr) + 1)[1:]),
             scores.w_addr.eq(_column(m, inner.o.valid, inner.o.p.last, len(scores.w_addr))),
@@ -79,5 +79,5 @@ class Halver(StageCircuit):
 
 def _column(m: Module, valid: Value, last: Value, bits: int) -> Value:
     column = Signal(bits)
-    m.d.sync += when(valid, column, Mux(last, 0, column + 1)[:bits])
+    m.d.sync += load_enable(valid, column, Mux(last, 0, column + 1)[:bits])
     return column

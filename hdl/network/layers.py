@@ -12,7 +12,7 @@ from ...golden.network import CELL
 from ..flops import delayed
 from ..ram import Ram
 from ..ram.single_port import SinglePortRam
-from ..stages.ticks import LineTime
+from ..stage import LineTime
 from .accumulators import Accumulators
 from .destination import Destination
 from .plan import CLOCKS_PER_TERM, Plan

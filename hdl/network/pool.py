@@ -10,7 +10,7 @@ from amaranth.utils import ceil_log2, exact_log2
 
 from ...golden import Network
 from ...golden.network import CELL, CELL_BITS, FEATURES
-from ..flops import delayed, when
+from ..flops import delayed, load_enable
 from ..ram import Ram
 from .raster import LINE
 
@@ -48,8 +48,8 @@ class Pool(wiring.Component):
         has_cell, clears, leaves = Signal(), Signal(init=1), Signal()
         whole = x == CELL - 1
         m.d.sync += [
-            when(self.valid, x, Mux(self.last, 0, x + 1)),
-            when(self.valid, has_cell, ~self.last & (has_cell | whole)),
+            load_enable(self.valid, x, Mux(self.last, 0, x + 1)),
+            load_enable(self.valid, has_cell, ~self.last & (has_cell | whole)),
             clears.eq(self.valid & (whole | self.last)),
             leaves.eq(self.valid & (whole | self.last & ~has_cell)),
         ]

@@ -13,6 +13,7 @@ from ...golden.stages.overlay import Overlay
 from ...golden.stages.regions import Bbox, Regions
 from ...golden.stages.texture import Penalise, Penalty, Roughness
 from ..options import Options
+from ..stage import StageCircuit, StageConfig
 from . import grow, ising, morphology, texture
 from .adapt import Adapter
 from .balance import Balancer
@@ -20,11 +21,10 @@ from .bbox import BboxCircuit
 from .interface import Staged
 from .overlay import OverlayCircuit
 from .regions import RegionsCircuit
-from .ticks import Place, StageCircuit
 
 __all__ = ["CIRCUITS", "Staged", "staged"]
 
-CIRCUITS: dict[type[stages.Stage], Callable[[Any, Place], StageCircuit]] = {
+CIRCUITS: dict[type[stages.Stage], Callable[[Any, StageConfig], StageCircuit]] = {
     stages.Threshold: morphology.threshold,
     stages.Smooth: morphology.smooth,
     stages.Erode: morphology.erode,

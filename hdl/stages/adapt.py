@@ -11,11 +11,11 @@ from amaranth.lib import wiring
 from ...golden.stages.adapt import AXES, CELLS, CUT, LEAN, LOG, MOST_LEVEL, Blend
 from ..datapath import Node, Schedule, Sum, any_of, at_least, clamp, lookup, settled
 from ..flops import delayed
+from ..stage import StageCircuit, StageConfig
 from ..streams import fields_of
 from .adapt_levels import Levels
 from .formulas import each_pixel
 from .ratios import Ratios, require_one_lane
-from .ticks import Place, StageCircuit
 from .window import Pixel
 
 _LOGS = {f"log_{name}": max(LOG).bit_length() for name in "rgb"}
@@ -27,19 +27,19 @@ class Adapter(StageCircuit):
     Its `idle_after_frame` is about 1,100 clocks: a division, and then one clock for each cell.
     """
 
-    def __init__(self, stage: Blend, place: Place) -> None:
-        require_one_lane(stage, place)
-        super().__init__(place)
-        self._stage, self._levels = stage, Levels(place.size[0] * place.size[1])
+    def __init__(self, stage: Blend, config: StageConfig) -> None:
+        require_one_lane(stage, config)
+        super().__init__(config)
+        self._stage, self._levels = stage, Levels(config.size[0] * config.size[1])
         self._means = {name: Signal(bits, name=f"mean_{name}") for name, bits in _LOGS.items()}
 
-        logged = {**place.wanted, **_LOGS}
-        leaned = {**place.wanted, "cell": (CELLS - 1).bit_length(), "vote": 2}
-        self._log = each_pixel(replace(place, wanted=logged), "rgb", _logs)
+        logged = {**config.wanted, **_LOGS}
+        leaned = {**config.wanted, "cell": (CELLS - 1).bit_length(), "vote": 2}
+        self._log = each_pixel(replace(config, wanted=logged), "rgb", _logs)
         self._lean = each_pixel(
-            replace(place, given=logged, wanted=leaned), ["score", *_LOGS], self._leaned
+            replace(config, given=logged, wanted=leaned), ["score", *_LOGS], self._leaned
         )
-        self._ratios = Ratios(self._log.o, tuple(_LOGS), place.size, _means, _LOGS["log_g"])
+        self._ratios = Ratios(self._log.o, tuple(_LOGS), config.size, _means, _LOGS["log_g"])
         self._cut = self._is_cut()
 
         last_vote = self._lean.latency + self._levels.settles

@@ -8,9 +8,9 @@ from amaranth.lib import wiring
 
 from ...golden.stages.balance import MOST_GAIN, UNITY, Balance, WhitePatch
 from ..datapath import Node, Sum, minimum, multiply
+from ..stage import StageCircuit, StageConfig
 from .formulas import each_pixel
 from .ratios import Ratios, require_one_lane
-from .ticks import Place, StageCircuit
 from .window import Pixel
 
 
@@ -20,17 +20,17 @@ class Balancer(StageCircuit):
     It works out the next gains in `idle_after_frame` clocks: under 100 at 1920x1080.
     """
 
-    def __init__(self, stage: Balance, place: Place) -> None:
-        require_one_lane(stage, place)
-        super().__init__(place)
+    def __init__(self, stage: Balance, config: StageConfig) -> None:
+        require_one_lane(stage, config)
+        super().__init__(config)
         self._gains = {
             name: Signal(range(MOST_GAIN + 1), init=UNITY, name=f"gain_{name}")
             for name in stage.reads
         }
         largest = isinstance(stage, WhitePatch)
         quotients, bits = _to_white if largest else _to_gray, MOST_GAIN.bit_length()
-        self._ratios = Ratios(self.i, stage.reads, place.size, quotients, bits, largest)
-        self._scale = each_pixel(place, stage.reads, self._scaled)
+        self._ratios = Ratios(self.i, stage.reads, config.size, quotients, bits, largest)
+        self._scale = each_pixel(config, stage.reads, self._scaled)
         self.latency, self.idle_after_frame = self._scale.latency, self._ratios.latency
 
     def _scaled(self, pixel: Pixel) -> Pixel:

@@ -8,8 +8,8 @@ from amaranth.utils import exact_log2
 
 from ...golden.stages import Stage
 from ..flops import delayed
+from ..stage import StageConfig
 from .records import BOX, FinderCircuit, position
-from .ticks import Place
 
 
 class BboxCircuit(FinderCircuit):
@@ -20,9 +20,9 @@ class BboxCircuit(FinderCircuit):
 
     record_latency = 5
 
-    def __init__(self, stage: Stage, place: Place) -> None:
-        super().__init__(place, BOX)
-        self._lane_bits = exact_log2(place.lanes)
+    def __init__(self, stage: Stage, config: StageConfig) -> None:
+        super().__init__(config, BOX)
+        self._lane_bits = exact_log2(config.lanes)
 
     def elaborate(self, platform: Any) -> Module:
         m, i, r = Module(), self.i, self.r
@@ -31,7 +31,7 @@ class BboxCircuit(FinderCircuit):
         valid = delayed(m, real, 3, "valid", reset=True)
         last, end = (delayed(m, i.p[name], 3, name) for name in ("last", "end"))
         lanes = delayed(
-            m, i.p.skin & ~i.p.spare & real.replicate(self.place.lanes), 3, "skin", reset=True
+            m, i.p.skin & ~i.p.spare & real.replicate(self.config.lanes), 3, "skin", reset=True
         )
         skin = lanes.any()
 

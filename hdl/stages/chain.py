@@ -16,21 +16,21 @@ from ...golden.pixels import INPUTS
 from ...golden.stages import Phase, Stage
 from ...support.errors import InputError
 from ..core import Core
+from ..line_buffers import Flow
 from ..network import network_circuit
 from ..options import Options
+from ..stage import StageCircuit, StageConfig
 from ..streams import Fields, beat, fields_of, free_running
-from .neighbours import Flow
-from .ticks import Place, StageCircuit
 
-Circuits = Mapping[type[Stage], Callable[[Any, Place], StageCircuit]]
+Circuits = Mapping[type[Stage], Callable[[Any, StageConfig], StageCircuit]]
 
 
 class PerPixel(StageCircuit):
     """A `Core` that gives the wanted fields, with the tags beside it."""
 
-    def __init__(self, place: Place, pipeline: Pipeline, tunable: bool = False) -> None:
-        super().__init__(place)
-        self.core = Core(pipeline.per_pixel, place.wanted, place.lanes, tunable)
+    def __init__(self, config: StageConfig, pipeline: Pipeline, tunable: bool = False) -> None:
+        super().__init__(config)
+        self.core = Core(pipeline.per_pixel, config.wanted, config.lanes, tunable)
         self.latency = self.core.latency
 
     def elaborate(self, platform: Any) -> Module:
@@ -38,9 +38,9 @@ class PerPixel(StageCircuit):
         m.submodules.core = core = self.core
         m.d.comb += core.i.valid.eq(self.i.valid)
         m.d.comb += [core.i.p[name].eq(self.i.p[name]) for name in fields_of(core.i)]
-        flow = Flow.of(self.i, self.place, ()).later(m, self.latency)
+        flow = Flow.of(self.i, self.config, ()).later(m, self.latency)
         m.d.comb += [self.o.p[name].eq(flow.tags[name]) for name, _ in flow.tags.shape()]
-        m.d.comb += [self.o.p[name].eq(core.o.p[name]) for name in self.place.wanted]
+        m.d.comb += [self.o.p[name].eq(core.o.p[name]) for name in self.config.wanted]
         m.d.comb += self.o.valid.eq(core.o.valid)
         return m
 
@@ -88,9 +88,9 @@ def _circuits(pipeline: Pipeline, options: Options, makers: Circuits) -> list[St
     wanted: Fields = pipeline.fields(options.output)
     circuits: list[StageCircuit] = []
 
-    def add(given: Fields, make: Callable[[Place], StageCircuit]) -> None:
+    def add(given: Fields, make: Callable[[StageConfig], StageCircuit]) -> None:
         nonlocal wanted
-        circuits.insert(0, make(Place(given, wanted, options.lanes, size)))
+        circuits.insert(0, make(StageConfig(given, wanted, options.lanes, size)))
         wanted = given
 
     def add_parts(phases: set[Phase]) -> None:
@@ -111,8 +111,8 @@ def _circuits(pipeline: Pipeline, options: Options, makers: Circuits) -> list[St
     if isinstance(seen.engine, Network):
         add(INPUTS[seen.input], partial(network_circuit, seen.engine))
     else:
-        add(INPUTS[seen.input], lambda place: PerPixel(place, seen, options.tunable))
+        add(INPUTS[seen.input], lambda config: PerPixel(config, seen, options.tunable))
     add_parts({Phase.BALANCE})
     if seen.input != pipeline.input:
-        add(INPUTS[pipeline.input], lambda place: PerPixel(place, pipeline))
+        add(INPUTS[pipeline.input], lambda config: PerPixel(config, pipeline))
     return circuits

@@ -4,7 +4,7 @@
 from collections.abc import Callable, Sequence
 
 from ..datapath import Sum
-from .ticks import Place
+from ..stage import StageConfig
 from .window import Pixel, Window
 
 
@@ -12,6 +12,8 @@ def totals(pixels: list[Pixel]) -> Pixel:
     return {name: sum((each[name] for each in pixels), Sum()) for name in pixels[0]}
 
 
-def each_pixel(place: Place, reads: Sequence[str], formula: Callable[[Pixel], Pixel]) -> Window:
+def each_pixel(
+    config: StageConfig, reads: Sequence[str], formula: Callable[[Pixel], Pixel]
+) -> Window:
     """A step that needs no neighbours."""
-    return Window(place, 0, reads, totals, lambda row: formula(row[0]))
+    return Window(config, 0, reads, totals, lambda row: formula(row[0]))

@@ -3,21 +3,21 @@
 
 from ...golden.stages.grow import LIKE, Doubt, Paths, Spread
 from ..datapath import Node, Sum, all_of, any_of, at_least, settled
+from ..stage import StageConfig
 from .formulas import each_pixel
-from .ticks import Place
 from .window import Pixel, Window
 
 _VERTICAL, _HORIZONTAL = ("above", "below"), ("left", "right")
 
 
-def doubt(stage: Doubt, place: Place) -> Window:
+def doubt(stage: Doubt, config: StageConfig) -> Window:
     def formula(pixel: Pixel) -> Pixel:
         return {"maybe": Sum.of(settled(at_least(pixel["score"], stage.level)))}
 
-    return each_pixel(place, stage.reads, formula)
+    return each_pixel(config, stage.reads, formula)
 
 
-def paths(stage: Paths, place: Place) -> Window:
+def paths(stage: Paths, config: StageConfig) -> Window:
     def along(pixels: list[Pixel], sides: tuple[str, str]) -> Pixel:
         here, ends = pixels[1], zip(sides, pixels[::2], strict=True)
         return here | {
@@ -28,10 +28,12 @@ def paths(stage: Paths, place: Place) -> Window:
         found = along(row, _HORIZONTAL)
         return {side: found[side] for side in stage.writes}
 
-    return Window(place, stage.radius, stage.reads, lambda column: along(column, _VERTICAL), across)
+    return Window(
+        config, stage.radius, stage.reads, lambda column: along(column, _VERTICAL), across
+    )
 
 
-def spread(stage: Spread, place: Place) -> Window:
+def spread(stage: Spread, config: StageConfig) -> Window:
     def reached(pixels: list[Pixel], sides: tuple[str, str], already: str) -> Sum:
         here, ends = pixels[1], zip(sides, pixels[::2], strict=True)
         entering = (all_of(here[side].node(), there["skin"].node()) for side, there in ends)
@@ -44,7 +46,7 @@ def spread(stage: Spread, place: Place) -> Window:
     def across(row: list[Pixel]) -> Pixel:
         return {"skin": reached(row, _HORIZONTAL, "grown")}
 
-    return Window(place, stage.radius, stage.reads, down, across)
+    return Window(config, stage.radius, stage.reads, down, across)
 
 
 def _alike(a: Pixel, b: Pixel) -> Node:

@@ -3,16 +3,16 @@
 
 from ...golden.stages.ising import Around, Lean, Prior
 from ..datapath import clamp
+from ..stage import StageConfig
 from .formulas import each_pixel
-from .ticks import Place
 from .window import Pixel, Window
 
 
-def prior(stage: Prior, place: Place) -> Window:
-    return each_pixel(place, stage.reads, lambda pixel: {"prior": pixel["score"]})
+def prior(stage: Prior, config: StageConfig) -> Window:
+    return each_pixel(config, stage.reads, lambda pixel: {"prior": pixel["score"]})
 
 
-def around(stage: Around, place: Place) -> Window:
+def around(stage: Around, config: StageConfig) -> Window:
     def down(column: list[Pixel]) -> Pixel:
         above, here, below = (each["score"] for each in column)
         ends = (above + below).added_up()
@@ -22,12 +22,12 @@ def around(stage: Around, place: Place) -> Window:
         left, here, right = row
         return {"around": ((left["all"] + here["ends"] + right["all"]) / 8).floor()}
 
-    return Window(place, stage.radius, stage.reads, down, across)
+    return Window(config, stage.radius, stage.reads, down, across)
 
 
-def lean(stage: Lean, place: Place) -> Window:
+def lean(stage: Lean, config: StageConfig) -> Window:
     def formula(pixel: Pixel) -> Pixel:
         leant = pixel["prior"] + 2 * (pixel["around"] - stage.neutral)
         return {"score": clamp(leant.added_up(), 0, 255)}
 
-    return each_pixel(place, stage.reads, formula)
+    return each_pixel(config, stage.reads, formula)

@@ -7,39 +7,39 @@ from fractions import Fraction
 from ...golden.stages import Threshold
 from ...golden.stages.window import Windowed
 from ..datapath import Node, Sum, all_of, any_of, at_least, settled
+from ..stage import StageConfig
 from .formulas import totals
-from .ticks import Place
 from .window import Formula, Pixel, Window
 
 
-def erode(stage: Windowed, place: Place) -> Window:
-    return Window(place, stage.radius, stage.reads, _gate(all_of), _gate(all_of))
+def erode(stage: Windowed, config: StageConfig) -> Window:
+    return Window(config, stage.radius, stage.reads, _gate(all_of), _gate(all_of))
 
 
-def dilate(stage: Windowed, place: Place) -> Window:
-    return Window(place, stage.radius, stage.reads, _gate(any_of), _gate(any_of))
+def dilate(stage: Windowed, config: StageConfig) -> Window:
+    return Window(config, stage.radius, stage.reads, _gate(any_of), _gate(any_of))
 
 
-def majority(stage: Windowed, place: Place) -> Window:
+def majority(stage: Windowed, config: StageConfig) -> Window:
     def across(row: list[Pixel]) -> Pixel:
         return {"skin": Sum.of(settled(at_least(2 * totals(row)["skin"], stage.size**2)))}
 
-    return Window(place, stage.radius, stage.reads, totals, across)
+    return Window(config, stage.radius, stage.reads, totals, across)
 
 
-def smooth(stage: Windowed, place: Place) -> Window:
+def smooth(stage: Windowed, config: StageConfig) -> Window:
     def across(row: list[Pixel]) -> Pixel:
         mean = totals(row)["score"].added_up() / stage.size**2
         return {"score": (mean + Fraction(1, 2)).floor().within(0, 255)}
 
-    return Window(place, stage.radius, stage.reads, totals, across)
+    return Window(config, stage.radius, stage.reads, totals, across)
 
 
-def threshold(stage: Threshold, place: Place) -> Window:
+def threshold(stage: Threshold, config: StageConfig) -> Window:
     def across(row: list[Pixel]) -> Pixel:
         return {"skin": Sum.of(settled(at_least(row[0]["score"], stage.level)))}
 
-    return Window(place, 0, stage.reads, totals, across)
+    return Window(config, 0, stage.reads, totals, across)
 
 
 def _gate(gate: Callable[..., Node]) -> Formula:

@@ -11,10 +11,10 @@ from amaranth.utils import exact_log2
 from ...golden.stages import Stage
 from ...golden.stages.overlay import MOST_BOXES, OUTLINE, TINT
 from ..flops import delayed
+from ..stage import StageCircuit, StageConfig
 from ..streams import fields_of
 from .bbox import BboxCircuit
 from .records import BOX, HANDOVER, exceeds, position, record_bits
-from .ticks import Place, StageCircuit
 
 
 class OverlayCircuit(StageCircuit):
@@ -25,13 +25,13 @@ class OverlayCircuit(StageCircuit):
     latency = 4
     idle_after_frame = BboxCircuit.record_latency + HANDOVER
 
-    def __init__(self, stage: Stage, place: Place) -> None:
-        super().__init__(place)
+    def __init__(self, stage: Stage, config: StageConfig) -> None:
+        super().__init__(config)
         self.boxes: Any = None
-        self._bits = record_bits(place.size)
+        self._bits = record_bits(config.size)
 
     def elaborate(self, platform: Any) -> Module:
-        m, i, o, lanes = Module(), self.i, self.o, self.place.lanes
+        m, i, o, lanes = Module(), self.i, self.o, self.config.lanes
         valid = i.valid & i.p.real
         beat = position(m, self._bits["x0"], valid, i.p.last, "x")
         xs = [Cat(Const(lane, exact_log2(lanes)), beat) for lane in range(lanes)]

@@ -13,13 +13,13 @@ from ...support.errors import InputError
 from ..datapath import Node, Schedule, Sum
 from ..divider import Divider
 from ..flops import delayed
-from .ticks import Place
+from ..stage import StageConfig
 
 Quotients = Callable[[dict[str, Sum]], dict[str, tuple[Sum, Sum]]]
 
 
-def require_one_lane(stage: Stage, place: Place) -> None:
-    if place.lanes > 1:
+def require_one_lane(stage: Stage, config: StageConfig) -> None:
+    if config.lanes > 1:
         raise InputError(f"{stage.name} measures one pixel a clock, so it takes no lanes")
 
 

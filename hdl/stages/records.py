@@ -7,8 +7,8 @@ from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import Out
 
+from ..stage import StageCircuit, StageConfig
 from ..streams import free_running
-from .ticks import Place, StageCircuit
 
 BOX = ("x0", "y0", "x1", "y1")
 HANDOVER = 4  # clocks from a frame's last record until the overlay can draw its boxes
@@ -30,10 +30,10 @@ class FinderCircuit(StageCircuit):
 
     latency = 0
 
-    def __init__(self, place: Place, fields: Iterable[str]) -> None:
-        bits = record_bits(place.size)
+    def __init__(self, config: StageConfig, fields: Iterable[str]) -> None:
+        bits = record_bits(config.size)
         record = data.StructLayout({name: bits[name] for name in fields} | {"last": 1})
-        super().__init__(place, r=Out(free_running(record)))
+        super().__init__(config, r=Out(free_running(record)))
 
     def pass_ticks(self, m: Module) -> None:
         m.d.comb += self.o.valid.eq(self.i.valid)

@@ -10,11 +10,11 @@ from ...golden.stages.regions import SHAPES, Region, Regions
 from ...support.errors import InputError
 from ..datapath import Node, Schedule, Sum, all_of, any_of, at_least, multiply
 from ..flops import delayed
+from ..stage import StageConfig
 from ..streams import fields_of
 from .records import HANDOVER, FinderCircuit
 from .regions_scan import Scanner
 from .regions_sums import Sums
-from .ticks import Place
 
 
 class RegionsCircuit(FinderCircuit):
@@ -26,13 +26,13 @@ class RegionsCircuit(FinderCircuit):
     idle_after_line = Scanner.latency + Sums.mark_latency + 1
     scans_blank_line = True
 
-    def __init__(self, stage: Regions, place: Place) -> None:
-        if place.lanes > 1:
+    def __init__(self, stage: Regions, config: StageConfig) -> None:
+        if config.lanes > 1:
             raise InputError(
                 "regions takes one lane: each column's merge needs that of the column before"
             )
-        super().__init__(place, Region._fields)
-        self._sums = Sums(place.size)
+        super().__init__(config, Region._fields)
+        self._sums = Sums(config.size)
         found = self._sums.r.p
         self._record = {name: Node.source(name, found[name]) for name in fields_of(self.r)}
         self._passes = any_of(self._record["last"], self._fits(stage))
@@ -42,7 +42,7 @@ class RegionsCircuit(FinderCircuit):
     def elaborate(self, platform: Any) -> Module:
         m, i = Module(), self.i
         self.pass_ticks(m)
-        m.submodules.scanner = scanner = Scanner(self.place.size, self.idle_after_line)
+        m.submodules.scanner = scanner = Scanner(self.config.size, self.idle_after_line)
         m.submodules.sums = sums = self._sums
         m.d.comb += scanner.valid.eq(delayed(m, i.valid & i.p.real, 1, "valid", reset=True))
         for name in ("skin", "top", "last", "end"):
@@ -60,8 +60,8 @@ class RegionsCircuit(FinderCircuit):
         x0, y0, x1, y1, area = (Sum.of(self._record[name]) for name in Region._fields[:5])
         tests = [at_least(area, stage.min_area)] if stage.min_area > 1 else []
         if stage.shape:
-            width = (x1 - x0 + 1).within(1, self.place.size[0])
-            height = (y1 - y0 + 1).within(1, self.place.size[1])
+            width = (x1 - x0 + 1).within(1, self.config.size[0])
+            height = (y1 - y0 + 1).within(1, self.config.size[1])
             box, shape = multiply(width, height).added_up(), SHAPES[stage.shape]
             for part, whole, (least, most) in (
                 (height, width, shape.tallness),

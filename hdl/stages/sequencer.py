@@ -10,10 +10,10 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
-from ..flops import delayed, when
+from ..flops import delayed, load_enable
 from ..options import Options
+from ..stage import LineTime, StageCircuit, WideFrames, marked_beat
 from ..streams import Fields, beat
-from .ticks import LineTime, StageCircuit, WideFrames, tick
 
 SHORTEST_LINE = 4  # clocks, so that a line buffer's word is written before it is read again
 
@@ -39,7 +39,7 @@ class Pace:
         behind = accumulate(each.lines for each in circuits)
         waits = {n for n, each in zip(behind, circuits, strict=True) if each.idle_after_frame}
         idle = max(each.idle_after_line for each in circuits)
-        known_beats = circuits[0].place.line_beats if options.size else 0
+        known_beats = circuits[0].config.line_beats if options.size else 0
         rests = (each.idle_after_frame + each.scans_blank_line * known_beats for each in circuits)
         longest = max(idle, SHORTEST_LINE, *rests)
         grows = not options.size and any(each.scans_blank_line for each in circuits)
@@ -97,7 +97,7 @@ class Sequencer(wiring.Component):
         super().__init__(
             {
                 "i": In(stream.Signature(beat(fields, options.lanes))),
-                "o": Out(stream.Signature(tick(fields, options.lanes))),
+                "o": Out(stream.Signature(marked_beat(fields, options.lanes))),
                 "announce": In(1),
                 "width": In(width.bit_length()),
                 "height": In(height.bit_length()),
@@ -165,7 +165,7 @@ class Sequencer(wiring.Component):
             rested &= self._timer(m, ticks, line_ended, span)
             same_width = 0
 
-        # Flags are written as gates, for the reason that `when` gives.
+        # Flags are written as gates, for the reason that `load_enable` gives.
         starts, resumes = self.starts, ~active & rested & (in_frame | owed | self.announce)
         interrupted = self.announce & in_frame & ~fresh
         cut_short = ticks & ~at_line_end & i.p.last
@@ -188,14 +188,14 @@ class Sequencer(wiring.Component):
         lines, long_rests = self._pace.lines, sorted(self._pace.long_rests - {0})
         if not self._pace.line_time:
             since_end = Signal(lines)  # bit n: a frame ended n lines ago
-            m.d.sync += when(line_ended, since_end, Cat(frame_ended, since_end))
+            m.d.sync += load_enable(line_ended, since_end, Cat(frame_ended, since_end))
             return since_end.any(), Cat(since_end[n - 1] for n in long_rests).any()
         # Frames do not overlap here, so a count does for the many lines.
         phantom, owed = Signal(range(self._paces[-1].lines + 2), reset_less=True), Signal()
         with m.If(line_ended):
             m.d.sync += phantom.eq(Mux(frame_ended, 1, phantom + owed))
         is_last = delayed(m, self._by_width(lambda pace: phantom == pace.lines), 1, "is_last")
-        m.d.sync += when(line_ended, owed, frame_ended | owed & ~is_last)
+        m.d.sync += load_enable(line_ended, owed, frame_ended | owed & ~is_last)
         rests = self._by_width(lambda pace: phantom.matches(*sorted(pace.long_rests - {0})))
         return owed, delayed(m, owed & rests, 1, "long_rest")
 

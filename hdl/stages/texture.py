@@ -3,12 +3,12 @@
 
 from ...golden.stages.texture import Penalise, Penalty, Roughness
 from ..datapath import Sum, any_of, at_least, maximum
+from ..stage import StageConfig
 from .formulas import each_pixel, totals
-from .ticks import Place
 from .window import Pixel, Window
 
 
-def roughness(stage: Roughness, place: Place) -> Window:
+def roughness(stage: Roughness, config: StageConfig) -> Window:
     """Roughness is how many multiples of the step either Laplacian reaches, in either sign."""
     levels = range(stage.STEP, (stage.MOST + 1) * stage.STEP, stage.STEP)
 
@@ -24,19 +24,19 @@ def roughness(stage: Roughness, place: Place) -> Window:
         either = (any_of(bit.node(), row[1][name].node()) for name, bit in reached(row).items())
         return {"rough": sum(map(Sum.of, either), Sum())}
 
-    return Window(place, stage.radius, stage.reads, down, across)
+    return Window(config, stage.radius, stage.reads, down, across)
 
 
-def penalty(stage: Penalty, place: Place) -> Window:
+def penalty(stage: Penalty, config: StageConfig) -> Window:
     def across(row: list[Pixel]) -> Pixel:
         excess = ((totals(row)["rough"] - stage.ALLOWED) / 2).floor().added_up()
         return {"penalty": maximum(excess, Sum())}
 
-    return Window(place, stage.radius, stage.reads, totals, across)
+    return Window(config, stage.radius, stage.reads, totals, across)
 
 
-def penalise(stage: Penalise, place: Place) -> Window:
+def penalise(stage: Penalise, config: StageConfig) -> Window:
     def formula(pixel: Pixel) -> Pixel:
         return {"score": maximum((pixel["score"] - pixel["penalty"]).added_up(), Sum())}
 
-    return each_pixel(place, stage.reads, formula)
+    return each_pixel(config, stage.reads, formula)

@@ -7,8 +7,8 @@ from typing import Any
 from amaranth import Module, Value
 
 from ..datapath import Node, Schedule, Sum
-from .neighbours import Flow, columns, rows
-from .ticks import Place, StageCircuit
+from ..line_buffers import Flow, columns, rows
+from ..stage import StageCircuit, StageConfig
 
 Pixel = dict[str, Sum]
 Formula = Callable[[list[Pixel]], Pixel]
@@ -22,23 +22,23 @@ class Window(StageCircuit):
     """
 
     def __init__(
-        self, place: Place, radius: int, reads: Sequence[str], down: Formula, across: Formula
+        self, config: StageConfig, radius: int, reads: Sequence[str], down: Formula, across: Formula
     ) -> None:
-        super().__init__(place)
+        super().__init__(config)
         m = self._module = Module()
-        self.lines, self.lookahead = radius, -(-radius // place.lanes)
+        self.lines, self.lookahead = radius, -(-radius // config.lanes)
 
         def sources(like: dict[str, Node], pixels: list[dict[str, Value]]) -> list[Pixel]:
             return [{name: _source(like[name], each[name]) for name in like} for each in pixels]
 
-        given = {name: Node.source(name, self.i.p[name][: place.given[name]]) for name in reads}
+        given = {name: Node.source(name, self.i.p[name][: config.given[name]]) for name in reads}
         trial = _nodes(down(sources(given, [dict.fromkeys(reads)] * (2 * radius + 1))))
         written = across(sources(trial, [dict.fromkeys(trial)] * (2 * radius + 1)))
-        carried = [name for name in place.wanted if name not in written]
+        carried = [name for name in config.wanted if name not in written]
 
-        flow = Flow.of(self.i, place, carried)
-        read = Flow.lanes_of(self.i, place, reads)
-        flow, windows = columns(m, flow, read, radius, place.line_beats)
+        flow = Flow.of(self.i, config, carried)
+        read = Flow.lanes_of(self.i, config, reads)
+        flow, windows = columns(m, flow, read, radius, config.line_beats)
         flow, found = _compute(m, flow, [_nodes(down(sources(given, each))) for each in windows])
         flow, windows = rows(m, flow, found, radius)
         flow, found = _compute(m, flow, [_nodes(across(sources(trial, each))) for each in windows])
@@ -47,7 +47,7 @@ class Window(StageCircuit):
         m.d.comb += self.o.valid.eq(flow.valid)
         m.d.comb += [self.o.p[name].eq(flow.tags[name]) for name, _ in flow.tags.shape()]
         for lane, (passed, results) in enumerate(zip(flow.carried, found, strict=True)):
-            for name, bits in place.wanted.items():
+            for name, bits in config.wanted.items():
                 m.d.comb += self.o.p[name].word_select(lane, bits).eq((passed | results)[name])
 
     def elaborate(self, platform: Any) -> Module:

@@ -9,9 +9,9 @@ from typing import Any, Self
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 
-from ..flops import at_line_start, delayed, when
-from ..ram import Ram
-from .ticks import Place, tags
+from .flops import at_line_start, delayed, load_enable
+from .ram import Ram
+from .stage import StageConfig, tags
 
 Pixel = dict[str, Value]
 Beat = list[Pixel]  # by lane
@@ -27,16 +27,16 @@ class Flow:
     clocks: int = 0
 
     @classmethod
-    def of(cls, port: Any, place: Place, carried: Iterable[str]) -> Self:
-        layout = data.StructLayout(tags(place.lanes))
+    def of(cls, port: Any, config: StageConfig, carried: Iterable[str]) -> Self:
+        layout = data.StructLayout(tags(config.lanes))
         marks = layout(port.p.as_value()[: layout.size])
-        return cls(port.valid, marks, cls.lanes_of(port, place, carried))
+        return cls(port.valid, marks, cls.lanes_of(port, config, carried))
 
     @staticmethod
-    def lanes_of(port: Any, place: Place, names: Iterable[str]) -> Beat:
+    def lanes_of(port: Any, config: StageConfig, names: Iterable[str]) -> Beat:
         return [
-            {name: port.p[name].word_select(lane, place.given[name]) for name in names}
-            for lane in range(place.lanes)
+            {name: port.p[name].word_select(lane, config.given[name]) for name in names}
+            for lane in range(config.lanes)
         ]
 
     def later(self, m: Module, clocks: int) -> "Flow":
@@ -78,7 +78,9 @@ def columns(
     for age in range(1, 2 * radius):
         ends.append(Signal(flow.tags.shape(), name=f"end_of_line{age}", init={"top": 1}))
     starts_line = at_line_start(m, now.valid, now.tags.last)
-    m.d.sync += [when(now.valid & now.tags.last, older, newer) for newer, older in pairwise(ends)]
+    m.d.sync += [
+        load_enable(now.valid & now.tags.last, older, newer) for newer, older in pairwise(ends)
+    ]
     centre, marks = ends[radius], Signal(flow.tags.shape())
     m.d.comb += [
         marks.first.eq(centre.real & centre.top & starts_line),
@@ -116,8 +118,8 @@ def rows(m: Module, flow: Flow, beat: Beat, radius: int) -> tuple[Flow, list[lis
     carried = [flow.carried, *(_like(flow.carried, f"slot{at}") for at in range(reach + 1))]
     marks = [flow.tags, *(Signal.like(flow.tags, reset_less=True) for _ in range(reach + 1))]
     m.d.sync += [
-        when(shifts, present, Cat(flow.valid, present)),
-        when(shifts, breaks, Cat(flow.tags.last | ~flow.valid, breaks)),
+        load_enable(shifts, present, Cat(flow.valid, present)),
+        load_enable(shifts, breaks, Cat(flow.tags.last | ~flow.valid, breaks)),
     ]
     with m.If(shifts):
         m.d.sync += [

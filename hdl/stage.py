@@ -6,7 +6,7 @@ from typing import Any
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..streams import Fields, free_running
+from .streams import Fields, free_running
 
 
 def tags(lanes: int) -> dict[str, int]:
@@ -23,12 +23,12 @@ def tags(lanes: int) -> dict[str, int]:
     return dict.fromkeys(("first", "last", "real", "top", "end"), 1) | {"spare": lanes}
 
 
-def tick(fields: Fields, lanes: int) -> data.StructLayout:
+def marked_beat(fields: Fields, lanes: int) -> data.StructLayout:
     return data.StructLayout(tags(lanes) | {name: bits * lanes for name, bits in fields.items()})
 
 
 @dataclass(frozen=True)
-class Place:
+class StageConfig:
     """The fields that a circuit is `given`, and those `wanted` of it, on frames up to `size`."""
 
     given: Fields
@@ -87,7 +87,7 @@ class StageCircuit(wiring.Component):
     line_time: LineTime | None = None
     wide: WideFrames | None = None
 
-    def __init__(self, place: Place, **more_ports: Any) -> None:
-        self.place = place
-        taken, given = (tick(each, place.lanes) for each in (place.given, place.wanted))
+    def __init__(self, config: StageConfig, **more_ports: Any) -> None:
+        self.config = config
+        taken, given = (marked_beat(each, config.lanes) for each in (config.given, config.wanted))
         super().__init__({"i": In(free_running(taken)), "o": Out(free_running(given))} | more_ports)
