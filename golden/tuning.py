@@ -61,22 +61,37 @@ class Tuning:
         pipeline.require_circuit()
         tuning, engine = cls(), pipeline.engine
         if isinstance(engine, Rule):
-            shape = f"{tuning._add_bounds(engine)} {pipeline.threshold == 0}"
+            shape = tuning._add_bounds(engine)
+            if thresholds_apart(pipeline):
+                tuning._add_threshold(pipeline)
+            elif tuning.bounds:
+                shape += f" {pipeline.threshold == 0}"
+            else:
+                raise InputError(
+                    "nothing to tune: the rule compares no channel with a plain number"
+                )
         elif isinstance(engine, Converter):
             raise InputError("a converter has nothing to tune")
         elif pipeline.is_network:
-            raise InputError("a network cannot be tunable: its weights are built into its circuit")
+            tuning._add_threshold(pipeline)  # its weights are built into its circuit
+            shape = f"network {Pipeline(engine).fingerprint}"
         else:
-            tuning._add("threshold", 8, False, pipeline.threshold, "skin is score >= this")
+            tuning._add_threshold(pipeline)
             if isinstance(engine, Table):
                 tuning.table, shape = engine, f"table {engine.axes} {engine.score_bits}"
             else:
                 assert isinstance(engine, Ellipse)
                 tuning._add_ellipse(engine)
                 shape = f"ellipse {engine.luma}"
-        shape += "".join(f" {part}" for part in pipeline.parts if part.phase is not Phase.THRESHOLD)
+        for part in (each for each in pipeline.parts if each.phase is not Phase.THRESHOLD):
+            is_live = part.follows_threshold and tuning.has_threshold
+            shape += f" {part.name if is_live else part}"
         tuning.fingerprint = _hash(f"tunable {shape} {engine.standard} {pipeline.input}")
         return tuning
+
+    @property
+    def has_threshold(self) -> bool:
+        return any(each.name == "threshold" for each in self.registers)
 
     def words(self) -> dict[int, int]:
         """What to write, by word index. A table's entries then go to TABLE_ENTRY, in order."""
@@ -92,6 +107,9 @@ class Tuning:
         if word >= MOST_WORDS:
             raise InputError(f"a tunable rule may have {MOST_WORDS - 1} bounds")
         self.registers.append(Register(name, word, bits, signed, value, about))
+
+    def _add_threshold(self, pipeline: Pipeline) -> None:
+        self._add("threshold", 8, False, pipeline.threshold, "skin is score >= this")
 
     def _add_bounds(self, rule: Rule) -> str:
         """A register for each comparison of a channel with a number. Returns the rule's shape."""
@@ -115,8 +133,6 @@ class Tuning:
             self._add(name, BOUND_BITS, True, min(whole.get(op, ceil(number)), 256), about)
             self.bounds[index] = Bound(channel, is_upper, name)
             shapes.append(name)
-        if not self.bounds:
-            raise InputError("nothing to tune: the rule compares no channel with a plain number")
         return shapes[-1]
 
     def _add_ellipse(self, ellipse: Ellipse) -> None:
@@ -132,6 +148,11 @@ class Tuning:
         self._add("e", bits + 18, True, -b * x - c * y, "-(A centre)[Cr], in units of 2^-32")
         constant = a * x * x + 2 * b * x * y + c * y * y
         self._add("f", bits + 34, False, constant, "centre' A centre, in units of 2^-40")
+
+
+def thresholds_apart(pipeline: Pipeline) -> bool:
+    """Whether the threshold is a step of its own. Otherwise the engine has a cheaper way."""
+    return pipeline.is_network or any(stage.phase is Phase.SCORE for stage in pipeline.stages)
 
 
 def _hash(text: str) -> str:

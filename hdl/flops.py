@@ -1,8 +1,8 @@
-"""Two ways to write a register, for control logic. Arithmetic uses `datapath`."""
+"""Registers for control logic. Arithmetic uses `datapath`."""
 
 from typing import Any
 
-from amaranth import Module, Signal, Value
+from amaranth import Cat, Const, Module, Signal, Value
 from amaranth.lib import data
 
 
@@ -23,7 +23,15 @@ def load_enable(enable: Value, register: Any, value: Any) -> Any:
 
 
 def at_line_start(m: Module, valid: Value, last: Value, name: str = "starts_line") -> Signal:
-    """High from a reset, or a line's last tick, up to and during the next line's first."""
+    """High from a reset, or a line's last beat, up to and during the next line's first."""
     flag = Signal(init=1, name=name)
     m.d.sync += load_enable(valid, flag, last)
     return flag
+
+
+def equal(m: Module, a: Value, b: Value | int, name: str) -> Value:
+    """Whether `a` equalled `b` two clocks ago. There is one LUT in front of each register."""
+    b, step = Value.cast(b), 4 if isinstance(b, Const | int) else 2
+    b = Cat(b, Const(0, len(a)))[: len(a)]
+    parts = Cat(a[at : at + step] == b[at : at + step] for at in range(0, len(a), step))
+    return delayed(m, delayed(m, parts, 1, f"{name}_parts").all(), 1, name)

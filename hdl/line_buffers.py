@@ -11,7 +11,7 @@ from amaranth.lib import data
 
 from .flops import at_line_start, delayed, load_enable
 from .ram import Ram
-from .stage import StageConfig, tags
+from .stage import StageConfig
 
 Pixel = dict[str, Value]
 Beat = list[Pixel]  # by lane
@@ -19,7 +19,7 @@ Beat = list[Pixel]  # by lane
 
 @dataclass(frozen=True)
 class Flow:
-    """Ticks inside a circuit, `clocks` after its input, with the fields that only pass through."""
+    """Beats inside a circuit, `clocks` after its input, with the fields that only pass through."""
 
     valid: Value
     tags: Any
@@ -28,7 +28,7 @@ class Flow:
 
     @classmethod
     def of(cls, port: Any, config: StageConfig, carried: Iterable[str]) -> Self:
-        layout = data.StructLayout(tags(config.lanes))
+        layout = data.StructLayout(config.marks)
         marks = layout(port.p.as_value()[: layout.size])
         return cls(port.valid, marks, cls.lanes_of(port, config, carried))
 
@@ -73,7 +73,7 @@ def columns(
         ram.w_data.eq(Cat(lines[age - 1][lane][name] for age, lane, name in stored)),
     ]
 
-    # Tags are the same all along a line, or belong to its last tick, so they need no RAM.
+    # Tags are the same all along a line, or belong to its last beat, so they need no RAM.
     ends = [now.tags]
     for age in range(1, 2 * radius):
         ends.append(Signal(flow.tags.shape(), name=f"end_of_line{age}", init={"top": 1}))

@@ -6,6 +6,7 @@ from numbers import Integral
 
 from ..support.errors import InputError
 from .family import FAMILIES
+from .timing import TIMINGS, Timing
 from .verilog.names import check_module_name
 
 INTERFACES = ("bare", "stream", "axis", "video")
@@ -17,7 +18,12 @@ Size = tuple[int, int]  # width, height
 
 @dataclass(frozen=True)
 class Options:
-    """`size` fixes the frame's size; `max_size` adds the ports `i_width` and `i_height`."""
+    """`size` fixes the frame's size; `max_size` adds the ports `i_width` and `i_height`.
+
+    On `video` the size is measured instead, and `timing` is a mode, or its name, that must fit.
+    The interface `board` is `stream` for a board's own source and sink. With `monitored`, the chain
+    has the input `threshold`, and gives the scores that it sees.
+    """
 
     interface: str = "bare"
     output: str = "mask"
@@ -27,9 +33,12 @@ class Options:
     max_size: Size | None = None
     family: str | None = None
     name: str = "skingate"
+    timing: Timing | str | None = None
+    monitored: bool = False
 
     def __post_init__(self) -> None:
-        _check_choice("interface", self.interface, INTERFACES)
+        if self.interface != "board":
+            _check_choice("interface", self.interface, INTERFACES)
         _check_choice("number of lanes", self.lanes, LANES)
         object.__setattr__(self, "lanes", int(self.lanes))
         if self.family is not None:
@@ -37,11 +46,31 @@ class Options:
         check_module_name(self.name)
         if self.size is not None and self.max_size is not None:
             raise InputError("give a fixed size or a maximum size, not both")
-        if self.interface == "video" and (self.size or self.max_size):
-            raise InputError("the video interface takes a frame's size from DE, so give no size")
         for field in ("size", "max_size"):
             if (size := getattr(self, field)) is not None:
                 object.__setattr__(self, field, _checked_size(size))
+        if self.mode:
+            if self.interface != "video":
+                raise InputError(f"--timing is for --interface video, not {self.interface}")
+            if not (self.size or self.max_size):
+                object.__setattr__(self, "size", self.mode.size)
+            self.check_frame(*self.mode.size)
+
+    @property
+    def mode(self) -> Timing | None:
+        if self.timing is None or isinstance(self.timing, Timing):
+            return self.timing
+        _check_choice("timing", self.timing, TIMINGS)
+        return TIMINGS[self.timing]
+
+    @property
+    def frame(self) -> Size:
+        """The largest frame that the circuit takes."""
+        return self.size or self.max_size or (LONGEST_SIDE, LONGEST_SIDE)
+
+    @property
+    def line_beats(self) -> int:
+        return -(-self.frame[0] // self.lanes)
 
     def check_frame(self, width: int, height: int) -> None:
         """Refuse a frame that the circuit is not built for."""

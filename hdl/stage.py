@@ -1,4 +1,4 @@
-"""The stream between stages, and what a stage's circuit is told about its place in the chain."""
+"""What all circuits in the chain have in common: their ports, and how they state their timing."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,35 +6,28 @@ from typing import Any
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from .streams import Fields, free_running
-
-
-def tags(lanes: int) -> dict[str, int]:
-    """What travels beside the pixels of a tick.
-
-    Ticks come in whole lines of at least 4 clocks, and real lines in whole frames. Between frames
-    there may be phantom lines, which only push the last lines out of the line buffers.
-
-    - `real`: the line belongs to a frame. The rest of a phantom's fields mean nothing.
-    - `top`: the line is a frame's first, or a phantom.
-    - `first`, `end`: a frame's first and last tick. `last`: any line's last.
-    - `spare`: a bit for each lane that lies beyond the line's end; zero unless `last`.
-    """
-    return dict.fromkeys(("first", "last", "real", "top", "end"), 1) | {"spare": lanes}
+from .streams import Fields, beat, frame_marks, free_running
 
 
 def marked_beat(fields: Fields, lanes: int) -> data.StructLayout:
-    return data.StructLayout(tags(lanes) | {name: bits * lanes for name, bits in fields.items()})
+    return beat(fields, lanes, frame_marks(lanes))
 
 
 @dataclass(frozen=True)
 class StageConfig:
-    """The fields that a circuit is `given`, and those `wanted` of it, on frames up to `size`."""
+    """The fields that a circuit is `given`, and those `wanted` of it, on frames up to `size`.
+
+    `marks` travel beside them. `threshold` is the pipeline's, unless it is a given field.
+    `records` is the layout of the regions that the chain finds.
+    """
 
     given: Fields
     wanted: Fields
     lanes: int
     size: tuple[int, int]  # width, height
+    marks: Fields
+    threshold: int = 0
+    records: data.StructLayout | None = None
 
     @property
     def line_beats(self) -> int:
@@ -43,7 +36,7 @@ class StageConfig:
 
 @dataclass(frozen=True)
 class LineTime:
-    """The fewest clocks from one line's first tick to the next's, for work that outlasts its line.
+    """The fewest clocks from one line's first beat to the next's, for work that outlasts its line.
 
     That is `per_cell` for each 8 beats, and for `spare_cells` more.
     """
@@ -56,7 +49,7 @@ class LineTime:
         return (span >> 3) + (1 + self.spare_cells)
 
     def clocks(self, beats: int) -> int:
-        return self.cells(beats - 2) * self.per_cell + 3  # the timer takes those 3
+        return self.cells(beats - 2) * self.per_cell + 5  # the timer takes those 5
 
 
 @dataclass(frozen=True)
@@ -69,18 +62,22 @@ class WideFrames:
 
 
 class StageCircuit(wiring.Component):
-    """Ticks from `i` to `o`, one a clock, never stalled. Wanted fields that it does not write pass.
+    """Takes beats on `i` and gives beats on `o`, one a clock. It cannot be stalled.
 
-    Every tick in gives one tick out, `latency` clocks later. A window's ticks carry the pixels of
-    `lines` lines before, and `lookahead` of its clocks are the next ticks of the same line, if any.
-    The circuit may ask for idle clocks after each line and after each frame; one that
-    `scans_blank_line` has a clock more for each beat of the frame's width. With a `line_time`, a
-    frame must also have left it before the next begins. One that has `wide` is told by `is_wide`.
+    Every beat in gives one beat out, `latency` clocks later. Wanted fields that it does not write
+    pass through. A window's beats carry the pixels of `lines` lines before, and `lookahead` of its
+    clocks wait for the next beats of the same line. With `waits_for_pairs`, so does the first
+    pixel of each pair.
+
+    It may ask for blanking: `idle_after_line` clocks without any beat, and `idle_after_frame`
+    clocks without a real one, or a line's beats more if it `scans_blank_line`. With a `line_time`,
+    a frame must also have left before the next begins. One that has `wide` has the input `is_wide`.
     """
 
     latency: int
     lines = 0
     lookahead = 0
+    waits_for_pairs = False
     idle_after_line = 0
     idle_after_frame = 0
     scans_blank_line = False
@@ -89,5 +86,5 @@ class StageCircuit(wiring.Component):
 
     def __init__(self, config: StageConfig, **more_ports: Any) -> None:
         self.config = config
-        taken, given = (marked_beat(each, config.lanes) for each in (config.given, config.wanted))
+        taken, given = (beat(f, config.lanes, config.marks) for f in (config.given, config.wanted))
         super().__init__({"i": In(free_running(taken)), "o": Out(free_running(given))} | more_ports)

@@ -1,16 +1,31 @@
-"""The beats that travel between components."""
+"""The beats that travel between components. A beat is what a stream carries in one clock."""
 
 from collections.abc import Mapping
 
 from amaranth.lib import data, stream
 
-Fields = Mapping[str, int]  # one pixel's fields and their bits
+Fields = Mapping[str, int]  # names and their bits
+
+MARKS: Fields = {"first": 1, "last": 1}  # on a frame's first beat, and on each line's last
 
 
-def beat(fields: Fields, lanes: int = 1) -> data.StructLayout:
-    """`first` marks a frame's first pixel and `last` each line's last; `fields` follow."""
-    widths = {name: bits * lanes for name, bits in fields.items()}
-    return data.StructLayout({"first": 1, "last": 1, **widths})
+def frame_marks(lanes: int) -> Fields:
+    """The marks that stages need.
+
+    Their beats come in whole lines of at least 4 clocks, and those in whole frames. Flush lines may
+    follow a frame, to push its last lines out of the line buffers.
+
+    - `real`: the line belongs to a frame. A flush line's pixels mean nothing.
+    - `top`: the line is a frame's first, or a flush line.
+    - `end`: a frame's last beat.
+    - `spare`: a bit for each lane that lies beyond the line's end; zero unless `last`.
+    """
+    return {**MARKS, "real": 1, "top": 1, "end": 1, "spare": lanes}
+
+
+def beat(fields: Fields, lanes: int = 1, marks: Fields = MARKS) -> data.StructLayout:
+    """The marks, and then each of a pixel's `fields`, with the leftmost lane lowest."""
+    return data.StructLayout({**marks, **{name: bits * lanes for name, bits in fields.items()}})
 
 
 def free_running(layout: data.Layout) -> stream.Signature:
@@ -21,6 +36,12 @@ def free_running(layout: data.Layout) -> stream.Signature:
 def fields_of(port: stream.Interface) -> dict[str, int]:
     """The name and width of everything in a stream's payload."""
     return {name: field.width for name, field in port.payload.shape()}
+
+
+def copy_fields(source: stream.Interface, sink: stream.Interface) -> list[object]:
+    """Assignments of `valid`, and of every field that both payloads have."""
+    shared = [name for name in fields_of(sink) if name in fields_of(source)]
+    return [sink.valid.eq(source.valid), *(sink.p[name].eq(source.p[name]) for name in shared)]
 
 
 PIXEL = beat({"r": 8, "g": 8, "b": 8})

@@ -1,76 +1,55 @@
 # amaranth: UnusedElaboratable=no
-"""A pipeline behind the interface that a user chooses."""
+"""A chain as a whole design, with a clock and a reset."""
 
+from typing import Any
+
+from amaranth import Module
 from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
 
 from ..golden import Pipeline
-from ..golden.pixels import INPUTS, check_width
-from ..support.errors import InputError
-from .core import Core
+from ..golden.pixels import INPUTS
+from .chain import Chain
 from .design import Design
-from .interfaces.axis import AxisVideo, PlainStreams
-from .interfaces.edge import Edge
-from .interfaces.framing import Framer, SpareLanes
-from .interfaces.video import Video
+from .frames.size import size_ports
+from .interfaces.axis import pack, unpack
 from .options import Options
-from .stages import staged
-from .tuning.axi_lite import AxiLite
 
 
 def top_level(pipeline: Pipeline, options: Options = Options()) -> Design:  # noqa: B008
-    """The design that is exported."""
-    component, control = _components(pipeline, options)
-    return _design(component, control, pipeline, options, axi=options.interface == "axis")
+    """The design that is exported. Its `component` is the `Chain`."""
+    chain = Chain(pipeline, options)
+    return _design(chain, chain, axi=options.interface == "axis")
 
 
-def with_plain_streams(pipeline: Pipeline, options: Options) -> Design:
-    """The same circuit behind `clk`, `rst` and the streams `i` and `o`, for the harness."""
-    if options.interface == "video":
-        raise InputError(
-            "the harness sends beats, not blanking and syncs, so it cannot drive the video "
-            "interface: check the same core as bare, or run the testbench that export writes"
-        )
-    component, control = _components(pipeline, options)
-    if isinstance(component, AxisVideo):
-        component = PlainStreams(component)
-    return _design(component, control, pipeline, options, axi=False)
+def for_harness(chain: Chain) -> Design:
+    """The same circuit, but for `axis` behind `clk`, `rst` and the streams `i` and `o`."""
+    is_axis = chain.options.interface == "axis"
+    return _design(chain, _PlainStreams(chain) if is_axis else chain, axi=False)
 
 
-def _design(
-    component: wiring.Component,
-    control: AxiLite | None,
-    pipeline: Pipeline,
-    options: Options,
-    axi: bool,
-) -> Design:
-    recipe = f"{pipeline.fingerprint} {options}"
-    return Design.of(
-        component, options.name, beside=control, axi=axi, family=options.family, recipe=recipe
-    )
+def _design(chain: Chain, component: wiring.Component, axi: bool) -> Design:
+    options, recipe = chain.options, f"{chain.pipeline.fingerprint} {chain.options}"
+    return Design.of(component, options.name, axi=axi, family=options.family, recipe=recipe)
 
 
-def _components(pipeline: Pipeline, options: Options) -> tuple[wiring.Component, AxiLite | None]:
-    fields, lanes, size = pipeline.fields(options.output), options.lanes, options.size
-    pipeline.require_circuit()
-    check_width(pipeline.input, (size or options.max_size or (0, 0))[0])
-    core = _core(pipeline, options) if pipeline.is_per_pixel else staged(pipeline, options)
-    control = AxiLite(core) if options.tunable else None
-    component = _framed(core, fields, options) if pipeline.is_per_pixel else core
-    if options.interface == "axis":
-        component = AxisVideo(component, INPUTS[pipeline.input], fields, lanes)
-    return component, control
+class _PlainStreams(wiring.Component):
+    """A chain on `axis`, with `i` and `o` for its two video buses. It is only wires."""
 
+    def __init__(self, chain: Chain) -> None:
+        self._chain, self.latency = chain, chain.latency
+        members = chain.signature.members
+        self._others = {name: members[name] for name in ("r", "s_axil") if name in members}
+        taken, given = chain.streams()
+        super().__init__({"i": In(taken), "o": Out(given), **self._others})
 
-def _core(pipeline: Pipeline, options: Options) -> Core:
-    return Core(pipeline, options.output, options.lanes, options.tunable)
-
-
-def _framed(core: wiring.Component, fields: dict[str, int], options: Options) -> wiring.Component:
-    if options.interface == "video":
-        return Video(core)
-    size, lanes = options.size, options.lanes
-    may_have_spare_lanes = size[0] % lanes if size else options.max_size and lanes > 1
-    component = SpareLanes(core, fields) if may_have_spare_lanes else core
-    if options.interface != "bare":
-        component = Edge(component)
-    return Framer(component, options) if size or options.max_size else component
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.u = chain = self._chain
+        pipeline, options = chain.pipeline, chain.options
+        pack(m, self.i, chain.s_axis, INPUTS[pipeline.input], options.lanes)
+        unpack(m, chain.m_axis, self.o, pipeline.fields(options.output), options.lanes)
+        m.d.comb += [getattr(chain, f"i_{side}").eq(self.i.p[side]) for side in size_ports(options)]
+        for name in self._others:
+            wiring.connect(m, getattr(chain, name), wiring.flipped(getattr(self, name)))
+        return m

@@ -1,6 +1,7 @@
 """The harness: sends frames through a circuit in any simulator, and keeps the score."""
 
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from time import perf_counter
 from typing import Self
@@ -11,20 +12,24 @@ from ..golden import Pipeline, Run
 from ..golden.pixels import check_width
 from ..golden.stages import Planes
 from ..golden.tuning import TABLE_ENTRY, Tuning
-from ..hdl import Design, Options, with_plain_streams
+from ..hdl import Chain, Design, Options
+from ..hdl.compatibility import check_video_frame
+from ..hdl.timing import Timing
+from ..hdl.top import for_harness
 from ..support.errors import InputError
 from ..support.parallel import stop_if_unwanted
 from ..support.progress import progress
 from ..support.tools import find_tool
 from .cocotb_host import Icarus, Verilator
 from .compiled import Compiled
+from .flushed import OrderedScoreboard, PacedScoreboard
 from .native import Native
 from .netlist import Netlist
+from .raster import Raster, VideoScoreboard, pins_of, timing_for
 from .records import RecordCheck
-from .registers import write_words
+from .registers import idle, write_words
 from .scoreboard import Mismatch, Scoreboard
 from .simulator import Columns, Simulator
-from .staged import OrderedScoreboard, PacedScoreboard
 from .traffic import Traffic, bursts
 from .waveform import Waveform
 
@@ -50,7 +55,7 @@ def check_frame(pipeline: Pipeline, options: Options, width: int, height: int) -
 
 
 def _sized(pipeline: Pipeline, options: Options) -> Options:
-    if pipeline.is_per_pixel or options.size or options.max_size or options.interface == "video":
+    if pipeline.is_per_pixel or options.size or options.max_size:
         return options
     return replace(options, max_size=DEFAULT_MAX_SIZE)
 
@@ -90,13 +95,18 @@ class Bench:
             )
         options = _sized(pipeline, options)
         self.pipeline, self.options, self.stalls, self.trace = pipeline, options, stalls, trace
-        self.design = design or with_plain_streams(pipeline, options)
+        self.chain = Chain(pipeline, options)
+        if stalls and options.interface == "video":
+            raise InputError(
+                "live video has no gaps or stalls: use --stalls with another interface"
+            )
+        self.design = design or for_harness(self.chain)
         self.result = Result()
         self.golden: list[Planes] = []  # of the frames that were last sent
         self.records: RecordCheck | None = None  # of the same frames, with bbox or regions
         self._video = Run(pipeline)
-        component = self.design.component
-        self._staged = None if pipeline.is_per_pixel else getattr(component, "inner", component)
+        self._raster: Raster | None = None
+        self._is_flipped = self._starts_late = False
         self._random = np.random.default_rng(seed)
         self._waveform = Waveform(self.design.widths)
         self._circuit = SIMULATORS[self.simulator](self.design)
@@ -112,38 +122,28 @@ class Bench:
     def send(self, *frames: np.ndarray, reset_after: int | None = None) -> list[Columns]:
         """Send frames back to back, and return each one's outputs by field.
 
-        With `reset_after`, a reset cuts the traffic off after so many clocks.
+        With `reset_after`, a reset cuts the traffic off after so many clocks. On `video`, each
+        change of size is a change of mode.
         """
         for frame in frames:
             self.options.check_frame(frame.shape[1], frame.shape[0])
-        traffic = Traffic(
-            self.pipeline, self.options.output, frames, self.options.lanes, self._video
-        )
-        self.golden = traffic.golden
-        if self.options.max_size:
-            traffic.add_sizes()
-        board = self._scoreboard(traffic)
-        self.records = RecordCheck(traffic) if "r_valid" in self.design.outputs else None
-        self._held = False
-        if reset_after is None:
-            self._drain(board)
-            self._run(board, self._tail(frames[-1].shape[1]))  # nothing more may come out
-            self._drain_records(board)
-        else:
-            self._run(board, reset_after + 1, reset=True)
-            self._video = Run(self.pipeline)
-        self.result.pixels += traffic.pixels * min(board.received, traffic.count) // traffic.count
-        self.result.mismatches += board.mismatches + (
-            self.records.mismatches if self.records else 0
-        )
-        pictures = zip(*(traffic.pictures(*each) for each in board.actual.items()), strict=True)
-        return [dict(zip(board.actual, each, strict=True)) for each in pictures]
+        modes = groupby(frames, np.shape if self._is_video else lambda _: None)
+        self.golden = []
+        return [each for _, group in modes for each in self._send(list(group), reset_after)]
 
     def reset(self) -> None:
         """Start another video: the circuit and golden forget the frames so far."""
-        self._circuit.run({"rst": np.ones(1, np.uint8), "i_valid": np.zeros(1, np.uint8)})
-        self.result.cycles += 1
-        self._video = Run(self.pipeline)
+        self._play(idle(self._circuit) | {"rst": np.ones(1, np.uint8)})
+        self._video, self._raster = Run(self.pipeline), None
+
+    def pull_cable(self, width: int, height: int) -> None:
+        """On `video`, cut a frame off in its first line, with no reset. The next frames come with
+        syncs of the other polarity, and start in mid-frame."""
+        raster = Raster(self._timing(width, height), self.chain)
+        clocks = raster.clocks(np.concatenate([raster.blanking(), raster.frame()[:3]]))
+        clocks[-3 * raster.beats.total + max(1, raster.beats.active // 2) :] = 0
+        self._play(pins_of(clocks, "i") | {"rst": np.zeros_like(clocks)})
+        self._raster, self._is_flipped, self._starts_late = None, not self._is_flipped, True
 
     def tune(self, pipeline: Pipeline) -> None:
         """Write a tunable circuit's registers, and hold it against `pipeline` from now on."""
@@ -152,94 +152,149 @@ class Bench:
             raise InputError("this circuit cannot be tuned to that model")
         entries = [(TABLE_ENTRY, each) for each in tuning.table.entries] if tuning.table else []
         self.result.cycles += write_words(self._circuit, [*tuning.words().items(), *entries])
-        self.pipeline, self._video = pipeline, Run(pipeline)
+        self.pipeline = self._video.pipeline = pipeline  # stages keep what they remember
+        if self._raster:
+            self._raster.has_locked = False  # it stood still meanwhile
 
-    def _scoreboard(self, traffic: Traffic) -> Scoreboard:
-        design, cycle = self.design, self.result.cycles
-        if self._staged is None:
-            window = getattr(design.component, "window", None)
-            return Scoreboard(traffic, design.latency, window, cycle)
-        if self._staged.is_bare:
-            return PacedScoreboard(traffic, self._staged, cycle, self._busy)
-        return OrderedScoreboard(traffic, design.latency, None, cycle)
-
-    def _busy(self, clocks: int) -> np.ndarray:
-        return bursts(self._random, clocks) if self.stalls else np.ones(clocks, np.uint8)
-
-    def _tail(self, width: int) -> int:
-        rest = 0 if self._staged is None else self._staged.pace.long_rest_at(width)
-        return self.design.latency + 2 + rest + self._line_rest(width)
-
-    def _line_rest(self, width: int) -> int:
-        """What a network adds to each line."""
-        if self._staged is None or not self.pipeline.is_network:
-            return 0
-        return self._staged.idle_after_line_at(width)
+    @property
+    def _is_video(self) -> bool:
+        return self.options.interface == "video"
 
     @property
     def _fault_cycle(self) -> int | None:
         return self.result.first_mismatch.cycle if self.result.first_mismatch else None
 
-    def _drain(self, board: Scoreboard) -> None:
-        count, last_beat = board.traffic.count, board.cycle
-        widest = max(frame.shape[1] for frame in board.traffic.frames)
-        patience = _PATIENCE + (
-            0 if self._staged is None else 20 * self._staged.idle_after_frame(widest)
-        )
-        with progress(f"simulating ({self.simulator})", board.traffic.pixels, "px") as bar:
-            while (remaining := count - board.received) > 0:
-                stop_if_unwanted()
-                wanted = remaining + (count > board.sent) * self.design.latency
-                wanted += self._line_rest(widest)
-                self._run(board, min(self._circuit.batch, wanted + 64 * self.stalls))
-                if board.received > count - remaining:
-                    bar.update(board.traffic.pixels * board.received // count - bar.n)
-                    last_beat = board.cycle
-                elif board.cycle - last_beat > patience:
-                    board.give_up()
-                    self.result.first_mismatch = self.result.first_mismatch or board.first_mismatch
-                    break
+    def _send(self, frames: list[np.ndarray], reset_after: int | None) -> list[Columns]:
+        board = self._video_scoreboard(frames) if self._is_video else self._scoreboard(frames)
+        traffic, self._held = board.traffic, False
+        self.golden += traffic.golden
+        self.records = RecordCheck(traffic) if self.chain.cascade.records else None
+        if reset_after is None:
+            self._drain(board)
+        else:
+            self._run(board, reset_after + 1, reset=True)
+            self._video, self._raster = Run(self.pipeline), None
+        self.result.pixels += traffic.pixels * min(board.received, traffic.count) // traffic.count
+        self.result.mismatches += sum(each.mismatches for each in (board, self.records) if each)
+        pictures = zip(*(traffic.pictures(*each) for each in board.actual.items()), strict=True)
+        return [dict(zip(board.actual, each, strict=True)) for each in pictures]
 
-    def _drain_records(self, board: Scoreboard) -> None:
+    def _traffic(self, frames: list[np.ndarray]) -> Traffic:
+        return Traffic(self.pipeline, self.options.output, frames, self.options.lanes, self._video)
+
+    def _scoreboard(self, frames: list[np.ndarray]) -> Scoreboard:
+        traffic, chain, cycle = self._traffic(frames), self.chain, self.result.cycles
+        if self.options.max_size:
+            traffic.add_sizes()
+        if not chain.blanking:
+            return Scoreboard(traffic, self.design.latency, chain.edge, cycle)
+        if chain.edge:
+            return OrderedScoreboard(traffic, chain.latency, None, cycle)
+        return PacedScoreboard(traffic, chain, cycle, self._busy)
+
+    def _video_scoreboard(self, frames: list[np.ndarray]) -> Scoreboard:
+        """With a `max_size`, a new mode's first frame is only measured, so it is not checked."""
+        (height, width, _), blanking, lead_in, skipped = frames[0].shape, self.chain.blanking, 0, 0
+        if blanking:
+            check_video_frame(blanking, self.options, width, height)
+        timing = self._timing(width, height)
+        if timing.size != (width, height):
+            raise InputError(f"a frame is {width}x{height}, which is not the size of {timing.name}")
+        if not (self._raster and self._raster.timing == timing):
+            self._raster, self._video = Raster(timing, self.chain), Run(self.pipeline)
+            lead_in = self._starts_late + bool(blanking and self.options.max_size)
+        if self._starts_late:
+            lines = timing.vertical.blanking + height // 2
+            skipped = lines * self._raster.beats.total + self._raster.beats.active // 2
+        self._starts_late, cycle = False, self.result.cycles
+        return VideoScoreboard(self._traffic(frames), self._raster, cycle, lead_in, skipped)
+
+    def _timing(self, width: int, height: int) -> Timing:
+        timing = timing_for(self.chain, width, height)
+        return replace(timing, active_low=timing.active_low ^ self._is_flipped)
+
+    def _busy(self, clocks: int) -> np.ndarray:
+        return bursts(self._random, clocks) if self.stalls else np.ones(clocks, np.uint8)
+
+    def _drain(self, board: Scoreboard) -> None:
+        """Run until every beat and record has left, and a while longer: no more may come."""
+        blanking, traffic = self.chain.blanking, board.traffic
+        widest = max(frame.shape[1] for frame in traffic.frames)
+        pause = blanking.idle_after_line(widest) if blanking else 0
+        gap = blanking.idle_after_frame(widest) if blanking else 0
+        last_beat = board.cycle
+        with progress(f"simulating ({self.simulator})", traffic.pixels, "px") as bar:
+            while (wanted := self._clocks_wanted(board, pause)) > 0:
+                stop_if_unwanted()
+                received = board.received
+                self._run(board, min(self._circuit.batch, wanted))
+                if board.received > received:
+                    bar.update(traffic.pixels * board.received // traffic.count - bar.n)
+                    last_beat = board.cycle
+                elif not self._is_video and board.cycle - last_beat > _PATIENCE + 20 * gap:
+                    board.give_up()
+                    break
+        if not self._is_video:
+            rest = max(blanking.timed_gap(widest), blanking.pause, pause) if blanking else 0
+            self._run(board, self.design.latency + 2 + rest)
         if self.records:
             started = board.cycle
-            while self.records.is_waiting and board.cycle - started < _PATIENCE:
+            while self.records.is_waiting and board.cycle - started < _PATIENCE * (
+                not self._is_video
+            ):
                 self._run(board, 64)
             self.records.finish()
-            self.result.first_mismatch = self.result.first_mismatch or self.records.first_mismatch
+        self._note(board)
+
+    def _clocks_wanted(self, board: Scoreboard, pause: int) -> int:
+        if isinstance(board, VideoScoreboard):
+            return board.clocks_left
+        count = board.traffic.count
+        if board.received >= count:
+            return 0
+        latency = self.design.latency * (count > board.sent)
+        return count - board.received + latency + pause + 64 * self.stalls
 
     def _run(self, board: Scoreboard, clocks: int, reset: bool = False) -> None:
-        pins: Columns = {
-            port: self._busy(clocks)
-            for port in ("i_valid", "o_ready", "r_ready")
-            if port in self.design.inputs
-        }
-        if isinstance(board, PacedScoreboard):
-            pins["i_valid"] = board.offers(clocks)
-        pins["i_valid"][0] |= self._held
+        beats: Columns = {}
+        if isinstance(board, VideoScoreboard):
+            pins = board.pins(clocks := min(clocks, board.clocks_left))
+        else:
+            handshakes = [p for p in ("i_valid", "o_ready", "r_ready") if p in self.design.inputs]
+            pins = {port: self._busy(clocks) for port in handshakes}
+            if isinstance(board, PacedScoreboard):
+                pins["i_valid"] = board.offers(clocks)
+            pins["i_valid"][0] |= self._held
+            ahead = slice(board.sent, board.sent + clocks + 1)
+            beats = {port: column[ahead] for port, column in board.traffic.beats.items()}
         pins["rst"] = np.zeros(clocks, np.uint8)
         pins["rst"][-1] = reset
-        ahead = slice(board.sent, board.sent + clocks + 1)
-        beats = {port: column[ahead] for port, column in board.traffic.beats.items()}
 
+        cycle = self.result.cycles
+        seen = self._play(pins, beats)
+        self._held = "i_ready" in seen and bool(seen["i_valid"][-1] and not seen["i_ready"][-1])
+        expected = board.check(seen)
+        if self.records and (unchecked := max(0, board.checks_from - cycle)) < clocks:
+            self.records.check({k: v[unchecked:] for k, v in seen.items()}, cycle + unchecked)
+        self._note(board)
+        if self.trace:
+            self._waveform.add(cycle, self._driven(beats, seen) | seen, expected, self._fault_cycle)
+
+    def _play(self, pins: Columns, beats: Columns | None = None) -> Columns:
         started = perf_counter()
         seen = pins | self._circuit.run(pins, beats)
         self.result.sim_seconds += perf_counter() - started
+        self.result.cycles += len(pins["rst"])
+        return seen
 
-        self._held = "i_ready" in seen and bool(seen["i_valid"][-1] and not seen["i_ready"][-1])
-        expected = board.check(seen)
-        self.result.first_mismatch = self.result.first_mismatch or board.first_mismatch
-        if self.records:
-            self.records.check(seen, self.result.cycles)
-            self.result.first_mismatch = self.result.first_mismatch or self.records.first_mismatch
-        if self.trace:
-            self._waveform.add(
-                self.result.cycles, self._driven(beats, seen) | seen, expected, self._fault_cycle
-            )
-        self.result.cycles += clocks
+    def _note(self, board: Scoreboard) -> None:
+        found = board.first_mismatch or (self.records.first_mismatch if self.records else None)
+        self.result.first_mismatch = self.result.first_mismatch or found
 
     def _driven(self, beats: Columns, seen: Columns) -> Columns:
         """The payload that the simulator's source put on the inputs, clock by clock."""
+        if not beats:
+            return {}
         came = seen["i_valid"] & seen.get("i_ready", 1)
         beat = came.cumsum() - came
         return {

@@ -5,9 +5,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..support.errors import SkingateError
-from .simulator import Simulator
+from .simulator import Columns, Simulator
 
 _PATIENCE = 1000
+
+
+def idle(circuit: Simulator) -> Columns:
+    """One clock with no pixel and no reset."""
+    ports = {"i_valid", "i_de", "rst"} & circuit.design.inputs.keys()
+    return dict.fromkeys(ports, np.zeros(1, np.uint8))
 
 
 def write_words(circuit: Simulator, words: Iterable[tuple[int, int]]) -> int:
@@ -18,7 +24,7 @@ def write_words(circuit: Simulator, words: Iterable[tuple[int, int]]) -> int:
         levels |= {"awvalid": 1, "wvalid": 1}
         for _ in range(_PATIENCE):
             pins = {f"s_axil_{name}": np.array([level]) for name, level in levels.items()}
-            seen = circuit.run(pins | dict.fromkeys(("i_valid", "rst"), np.zeros(1, np.uint8)))
+            seen = circuit.run(pins | idle(circuit))
             clocks += 1
             if seen["s_axil_bvalid"][0]:
                 break

@@ -43,13 +43,13 @@ class Traffic:
 
         sent = [pipeline.encode(frame) for frame in frames]
         self.beats = {"i_first": first, "i_last": last}
+        self.ones: dict[str, int] = {}  # each pixel port's greatest value
         for name, bits in INPUTS[pipeline.input].items():
             self.beats[f"i_{name}"] = self._pack([each[name] for each in sent], bits)
-        step = (
-            partial(pipeline.predict, output=output)
-            if pipeline.is_per_pixel
-            else (run or Run(pipeline)).step
-        )
+            self.ones[f"i_{name}"] = (1 << bits * lanes) - 1
+        step = (run or Run(pipeline)).step
+        if pipeline.is_per_pixel:  # which is quicker, and keeps no other planes
+            step = partial(pipeline.predict, output=output)
         golden = self.golden = [step(frame) for frame in frames]
         self.expects = {"o_first": first, "o_last": last}
         self.cares: Columns = {}
@@ -119,8 +119,11 @@ def random_frames(pipeline: Pipeline, options: Options) -> list[np.ndarray]:
     is_skin = replace(pipeline, stages=(), input="rgb888").mask(colours)[0]
     palettes = [colours[0, each] if each.any() else colours[0] for each in (is_skin, ~is_skin)]
     widest, tallest = options.size or options.max_size or _SIZES[-1]
-    sizes = [options.size] * 3 if options.size else [*_SIZES, (widest, 3), (3, tallest)]
+    fixed = options.mode.size if options.mode else options.size
+    sizes = [fixed] * 3 if fixed else [*_SIZES, (widest, 3), (3, tallest)]
     pair = 2 if pipeline.input == "ycbcr422" else 1
+    if options.interface == "video" and not fixed:  # DE shows whole beats, and a period two lines
+        sizes, pair = [(w, max(h, 2)) for w, h in sizes], max(pair, options.lanes)
     frames = []
     for width, height in sizes:
         shape = min(height, tallest), max(min(width, widest) // pair, 1) * pair

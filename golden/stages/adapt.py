@@ -46,6 +46,7 @@ class Blend(Stage):
 
     name, phase, remembers = "adapt", Phase.SCORE, True
     reads, writes = ("r", "g", "b", "score"), {"score": 8}
+    follows_threshold = True
     sure_other: int
     sure_skin: int
 

@@ -31,6 +31,7 @@ class Grow(Repeated):
 @dataclass(frozen=True)
 class Doubt(Stage):
     name, phase, reads, writes = "doubt", Phase.MASK, ("score",), {"maybe": 1}
+    follows_threshold = True
     level: int
 
     def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:

@@ -41,6 +41,7 @@ class Lean(Stage):
     """The prior, plus twice the amount by which the neighbours exceed `neutral`."""
 
     name, phase, reads, writes = "lean", Phase.SCORE, ("prior", "around"), {"score": 8}
+    follows_threshold = True
     neutral: int
 
     def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:

@@ -30,7 +30,8 @@ class Stage:
 
     It uses the fields `reads`, and gives those of `writes`, with their bits. Each result depends
     on pixels at most `radius` away. With `remembers` it also depends on earlier frames, and with
-    `needs_a_frame_first` a still picture goes through twice.
+    `needs_a_frame_first` a still picture goes through twice. With `follows_threshold`, its fields
+    come from the pipeline's threshold, which a tunable circuit gives it at run time.
     """
 
     name: ClassVar[str]
@@ -39,6 +40,7 @@ class Stage:
     writes: ClassVar[dict[str, int]] = {}
     remembers: ClassVar[bool] = False
     needs_a_frame_first: ClassVar[bool] = False
+    follows_threshold: ClassVar[bool] = False
 
     @property
     def radius(self) -> int:
@@ -67,6 +69,7 @@ class Stage:
 @dataclass(frozen=True)
 class Threshold(Stage):
     name, phase, reads, writes = "threshold", Phase.THRESHOLD, ("score",), {"skin": 1}
+    follows_threshold = True
     level: int
 
     def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:

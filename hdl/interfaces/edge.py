@@ -18,14 +18,18 @@ class Edge(wiring.Component):
     A FIFO behind the core has room for every beat that was let in. One beat a clock. A beat is
     offered `latency` clocks after it came or, if that is later, the clock after the one before it
     left. `i.ready` is high unless, two clocks earlier, `window` beats or more were inside.
+
+    With a `ready_latency`, beats come on `i` so many clocks after `i.ready` let them in, and are
+    taken whatever it then is.
     """
 
-    def __init__(self, core: wiring.Component, depth: int = 0) -> None:
-        self.core = core
+    def __init__(self, core: wiring.Component, depth: int = 0, ready_latency: int = 0) -> None:
+        self.core, self.ready_latency = core, ready_latency
         self.latency = core.latency + 1 + Ram.latency
         taken, given = core.i.payload.shape(), core.o.payload.shape()
-        self._depth = 1 << ceil_log2(max(self.latency + 2, _LEAST_BITS // given.size, depth))
-        self.window = self._depth - 1
+        needed = self.latency + 2 + ready_latency
+        self._depth = 1 << ceil_log2(max(needed, _LEAST_BITS // given.size, depth))
+        self.window = self._depth - 1 - ready_latency
         super().__init__({"i": In(stream.Signature(taken)), "o": Out(stream.Signature(given))})
 
     def elaborate(self, platform: Any) -> Module:
@@ -34,7 +38,7 @@ class Edge(wiring.Component):
         m.submodules.fifo = ram = Ram(self.o.payload.shape(), self._depth)
 
         m.d.comb += [
-            core.i.valid.eq(self.i.valid & self.i.ready),
+            core.i.valid.eq(self.i.valid if self.ready_latency else self.i.valid & self.i.ready),
             core.i.payload.eq(self.i.payload),
         ]
         came = Signal()

@@ -6,7 +6,6 @@ from typing import Any
 from amaranth import Module, Value
 
 from ...golden import Network
-from ...support.errors import InputError
 from ..flops import delayed
 from ..stage import StageCircuit, StageConfig
 from .blend import Blend
@@ -27,13 +26,6 @@ class NetworkCircuit(StageCircuit):
     def __init__(self, network: Network, config: StageConfig) -> None:
         super().__init__(config)
         self._plan = plan = Plan(network)
-        if config.lanes > 1:
-            raise InputError("a network takes one pixel at a time: use one lane")
-        if others := [name for name in config.wanted if name != "score"]:
-            raise InputError(
-                f"a network answers {plan.lines} lines late, and cannot keep {', '.join(others)} "
-                "so long: it gives a mask or a score, and takes only stages that need no more"
-            )
         width = config.size[0]
         self._features = Features(network, config)
         self._pool = Pool(network, self._features.values.shape(), width)

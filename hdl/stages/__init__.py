@@ -1,10 +1,9 @@
-# amaranth: UnusedElaboratable=no
 """Stages on whole frames. A new one joins CIRCUITS, and golden's STAGES."""
 
 from collections.abc import Callable
 from typing import Any
 
-from ...golden import Pipeline, stages
+from ...golden import stages
 from ...golden.stages.adapt import Blend
 from ...golden.stages.balance import GrayWorld, WhitePatch
 from ...golden.stages.grow import Doubt, Paths, Spread
@@ -12,17 +11,15 @@ from ...golden.stages.ising import Around, Lean, Prior
 from ...golden.stages.overlay import Overlay
 from ...golden.stages.regions import Bbox, Regions
 from ...golden.stages.texture import Penalise, Penalty, Roughness
-from ..options import Options
 from ..stage import StageCircuit, StageConfig
 from . import grow, ising, morphology, texture
 from .adapt import Adapter
 from .balance import Balancer
 from .bbox import BboxCircuit
-from .interface import Staged
 from .overlay import OverlayCircuit
 from .regions import RegionsCircuit
 
-__all__ = ["CIRCUITS", "Staged", "staged"]
+__all__ = ["CIRCUITS"]
 
 CIRCUITS: dict[type[stages.Stage], Callable[[Any, StageConfig], StageCircuit]] = {
     stages.Threshold: morphology.threshold,
@@ -46,7 +43,3 @@ CIRCUITS: dict[type[stages.Stage], Callable[[Any, StageConfig], StageCircuit]] =
     Regions: RegionsCircuit,
     Overlay: OverlayCircuit,
 }
-
-
-def staged(pipeline: Pipeline, options: Options) -> Staged:
-    return Staged(pipeline, options, CIRCUITS)

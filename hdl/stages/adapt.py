@@ -15,7 +15,7 @@ from ..stage import StageCircuit, StageConfig
 from ..streams import fields_of
 from .adapt_levels import Levels
 from .formulas import each_pixel
-from .ratios import Ratios, require_one_lane
+from .statistics import FrameStatistics
 from .window import Pixel
 
 _LOGS = {f"log_{name}": max(LOG).bit_length() for name in "rgb"}
@@ -28,24 +28,25 @@ class Adapter(StageCircuit):
     """
 
     def __init__(self, stage: Blend, config: StageConfig) -> None:
-        require_one_lane(stage, config)
         super().__init__(config)
-        self._stage, self._levels = stage, Levels(config.size[0] * config.size[1])
+        self._levels = Levels(config.size[0] * config.size[1])
         self._means = {name: Signal(bits, name=f"mean_{name}") for name, bits in _LOGS.items()}
 
-        logged = {**config.wanted, **_LOGS}
+        logged = {**config.given, **_LOGS}
         leaned = {**config.wanted, "cell": (CELLS - 1).bit_length(), "vote": 2}
         self._log = each_pixel(replace(config, wanted=logged), "rgb", _logs)
         self._lean = each_pixel(
             replace(config, given=logged, wanted=leaned), ["score", *_LOGS], self._leaned
         )
-        self._ratios = Ratios(self._log.o, tuple(_LOGS), config.size, _means, _LOGS["log_g"])
+        self._statistics = FrameStatistics(
+            self._log.o, tuple(_LOGS), config, _means, _LOGS["log_g"]
+        )
         self._cut = self._is_cut()
 
         last_vote = self._lean.latency + self._levels.settles
-        self._wait = max(self._cut.time, last_vote - self._ratios.latency)
+        self._wait = max(self._cut.time, last_vote - self._statistics.latency)
         self.latency = self._log.latency + self._lean.latency
-        self.idle_after_frame = self._ratios.latency + self._wait + self._levels.sweep_clocks
+        self.idle_after_frame = self._statistics.latency + self._wait + self._levels.sweep_clocks
 
     def _leaned(self, pixel: Pixel) -> Pixel:
         cell = _cell(
@@ -54,13 +55,14 @@ class Adapter(StageCircuit):
         clocks = self._levels.latency + 1
         level = _Level("level", Cat, (cell,), -MOST_LEVEL, MOST_LEVEL, clocks, meaning=self._levels)
         score = clamp((pixel["score"] + Sum.of(level) * LEAN).added_up(), 0, 255)
-        bounds = self._stage.sure_other, self._stage.sure_skin
-        vote = sum((Sum.of(settled(at_least(score, bound))) for bound in bounds), Sum())
+        # Sure pixels lie below half the threshold, or half way from it to the top and above.
+        bounds = (pixel["threshold"] + each for each in (-1, 255))
+        vote = sum((Sum.of(settled(at_least(2 * score, bound))) for bound in bounds), Sum())
         return {"score": score, "cell": Sum.of(cell), "vote": vote}
 
     def _is_cut(self) -> Node:
         r, g, b = (
-            (_known(self._ratios.dividers[name].quotient) - _known(mean)).added_up()
+            (_known(self._statistics.dividers[name].quotient) - _known(mean)).added_up()
             for name, mean in self._means.items()
         )
         jumps = [(each - g).added_up() for each in (r, b)]
@@ -69,7 +71,7 @@ class Adapter(StageCircuit):
     def elaborate(self, platform: Any) -> Module:
         m, levels, leaned = Module(), self._levels, self._lean.o
         m.submodules.log, m.submodules.lean = self._log, self._lean
-        m.submodules.ratios, m.submodules.levels = self._ratios, levels
+        m.submodules.statistics, m.submodules.levels = self._statistics, levels
         wiring.connect(m, wiring.flipped(self.i), self._log.i)
         wiring.connect(m, self._log.o, self._lean.i)
         m.d.comb += [self.o.p[name].eq(leaned.p[name]) for name in fields_of(self.o)]
@@ -78,11 +80,11 @@ class Adapter(StageCircuit):
             levels.votes.eq(leaned.valid & leaned.p.real),
             levels.cell.eq(leaned.p.cell),
             levels.vote.eq(leaned.p.vote),
-            levels.sweep.eq(delayed(m, self._ratios.done, self._wait, "measured", reset=True)),
+            levels.sweep.eq(delayed(m, self._statistics.done, self._wait, "measured", reset=True)),
             levels.forget.eq(Schedule(m, [self._cut]).at(self._cut, self._cut.time)),
         ]
         with m.If(levels.sweep):
-            for name, divider in self._ratios.dividers.items():
+            for name, divider in self._statistics.dividers.items():
                 m.d.sync += self._means[name].eq(divider.quotient)
         return m
 

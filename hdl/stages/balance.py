@@ -10,18 +10,17 @@ from ...golden.stages.balance import MOST_GAIN, UNITY, Balance, WhitePatch
 from ..datapath import Node, Sum, minimum, multiply
 from ..stage import StageCircuit, StageConfig
 from .formulas import each_pixel
-from .ratios import Ratios, require_one_lane
+from .statistics import FrameStatistics
 from .window import Pixel
 
 
 class Balancer(StageCircuit):
-    """Scales `r`, `g` and `b`, one pixel a clock, by gains that a reset sets to 1.
+    """Scales `r`, `g` and `b`, one beat a clock, by gains that a reset sets to 1.
 
     It works out the next gains in `idle_after_frame` clocks: under 100 at 1920x1080.
     """
 
     def __init__(self, stage: Balance, config: StageConfig) -> None:
-        require_one_lane(stage, config)
         super().__init__(config)
         self._gains = {
             name: Signal(range(MOST_GAIN + 1), init=UNITY, name=f"gain_{name}")
@@ -29,9 +28,9 @@ class Balancer(StageCircuit):
         }
         largest = isinstance(stage, WhitePatch)
         quotients, bits = _to_white if largest else _to_gray, MOST_GAIN.bit_length()
-        self._ratios = Ratios(self.i, stage.reads, config.size, quotients, bits, largest)
+        self._statistics = FrameStatistics(self.i, stage.reads, config, quotients, bits, largest)
         self._scale = each_pixel(config, stage.reads, self._scaled)
-        self.latency, self.idle_after_frame = self._scale.latency, self._ratios.latency
+        self.latency, self.idle_after_frame = self._scale.latency, self._statistics.latency
 
     def _scaled(self, pixel: Pixel) -> Pixel:
         products = {
@@ -45,11 +44,11 @@ class Balancer(StageCircuit):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.ratios, m.submodules.scale = self._ratios, self._scale
+        m.submodules.statistics, m.submodules.scale = self._statistics, self._scale
         wiring.connect(m, wiring.flipped(self.i), self._scale.i)
         wiring.connect(m, self._scale.o, wiring.flipped(self.o))
-        with m.If(self._ratios.done):
-            for name, divider in self._ratios.dividers.items():
+        with m.If(self._statistics.done):
+            for name, divider in self._statistics.dividers.items():
                 m.d.sync += self._gains[name].eq(Mux(divider.by_zero, UNITY, divider.quotient))
         return m
 

@@ -9,11 +9,12 @@ from amaranth.utils import exact_log2
 from ...golden.stages import Stage
 from ..flops import delayed
 from ..stage import StageConfig
-from .records import BOX, FinderCircuit, position
+from ..streams import copy_fields
+from .records import FinderCircuit, position
 
 
 class BboxCircuit(FinderCircuit):
-    """One record on `r`, `record_latency` clocks after a frame's last tick. One tick a clock.
+    """One record on `r`, `record_latency` clocks after a frame's last beat. One beat a clock.
 
     x only rises along a line, so a flag that flips where x equals a side replaces a comparator.
     """
@@ -21,12 +22,12 @@ class BboxCircuit(FinderCircuit):
     record_latency = 5
 
     def __init__(self, stage: Stage, config: StageConfig) -> None:
-        super().__init__(config, BOX)
+        super().__init__(config)
         self._lane_bits = exact_log2(config.lanes)
 
     def elaborate(self, platform: Any) -> Module:
         m, i, r = Module(), self.i, self.r
-        self.pass_ticks(m)
+        m.d.comb += copy_fields(i, self.o)
         real = i.valid & i.p.real
         valid = delayed(m, real, 3, "valid", reset=True)
         last, end = (delayed(m, i.p[name], 3, name) for name in ("last", "end"))
@@ -35,7 +36,7 @@ class BboxCircuit(FinderCircuit):
         )
         skin = lanes.any()
 
-        # Three clocks after a tick: which sides does it move?
+        # Three clocks after a beat: which sides does it move?
         moves_left, moves_right = Signal(), Signal()
         beat_bits = max(1, len(r.p.x0) - self._lane_bits)
         left, right = (Signal(beat_bits, name=name, reset_less=True) for name in ("left", "right"))

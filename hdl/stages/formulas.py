@@ -15,5 +15,7 @@ def totals(pixels: list[Pixel]) -> Pixel:
 def each_pixel(
     config: StageConfig, reads: Sequence[str], formula: Callable[[Pixel], Pixel]
 ) -> Window:
-    """A step that needs no neighbours."""
-    return Window(config, 0, reads, totals, lambda row: formula(row[0]))
+    """A step that needs no neighbours. Its pixel also has the pipeline's "threshold"."""
+    fixed = {"threshold": Sum.of(config.threshold)}
+    live = fixed.keys() & config.given.keys()
+    return Window(config, 0, [*reads, *live], totals, lambda row: formula(fixed | row[0]))

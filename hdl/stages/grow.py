@@ -12,7 +12,7 @@ _VERTICAL, _HORIZONTAL = ("above", "below"), ("left", "right")
 
 def doubt(stage: Doubt, config: StageConfig) -> Window:
     def formula(pixel: Pixel) -> Pixel:
-        return {"maybe": Sum.of(settled(at_least(pixel["score"], stage.level)))}
+        return {"maybe": Sum.of(settled(at_least(4 * pixel["score"], 3 * pixel["threshold"])))}
 
     return each_pixel(config, stage.reads, formula)
 

@@ -27,7 +27,7 @@ def around(stage: Around, config: StageConfig) -> Window:
 
 def lean(stage: Lean, config: StageConfig) -> Window:
     def formula(pixel: Pixel) -> Pixel:
-        leant = pixel["prior"] + 2 * (pixel["around"] - stage.neutral)
+        leant = pixel["prior"] + 2 * (pixel["around"] - pixel["threshold"])
         return {"score": clamp(leant.added_up(), 0, 255)}
 
     return each_pixel(config, stage.reads, formula)

@@ -8,7 +8,7 @@ from ...golden.stages import Threshold
 from ...golden.stages.window import Windowed
 from ..datapath import Node, Sum, all_of, any_of, at_least, settled
 from ..stage import StageConfig
-from .formulas import totals
+from .formulas import each_pixel, totals
 from .window import Formula, Pixel, Window
 
 
@@ -36,10 +36,10 @@ def smooth(stage: Windowed, config: StageConfig) -> Window:
 
 
 def threshold(stage: Threshold, config: StageConfig) -> Window:
-    def across(row: list[Pixel]) -> Pixel:
-        return {"skin": Sum.of(settled(at_least(row[0]["score"], stage.level)))}
+    def formula(pixel: Pixel) -> Pixel:
+        return {"skin": Sum.of(settled(at_least(pixel["score"], pixel["threshold"])))}
 
-    return Window(config, 0, stage.reads, totals, across)
+    return each_pixel(config, stage.reads, formula)
 
 
 def _gate(gate: Callable[..., Node]) -> Formula:

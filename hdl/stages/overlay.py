@@ -6,28 +6,27 @@ from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data
+from amaranth.lib.wiring import In
 from amaranth.utils import exact_log2
 
 from ...golden.stages import Stage
 from ...golden.stages.overlay import MOST_BOXES, OUTLINE, TINT
 from ..flops import delayed
 from ..stage import StageCircuit, StageConfig
-from ..streams import fields_of
+from ..streams import fields_of, free_running
 from .bbox import BboxCircuit
 from .records import BOX, HANDOVER, exceeds, position, record_bits
 
 
 class OverlayCircuit(StageCircuit):
-    """One tick a clock, 4 clocks late. Before it is built, `boxes` is set to the `r` of the circuit
-    before it, whose records decide how many boxes it has room for.
-    """
+    """Draws the records of `boxes` on the next frame. One beat a clock, 4 clocks later."""
 
     latency = 4
     idle_after_frame = BboxCircuit.record_latency + HANDOVER
 
     def __init__(self, stage: Stage, config: StageConfig) -> None:
-        super().__init__(config)
-        self.boxes: Any = None
+        assert config.records
+        super().__init__(config, boxes=In(free_running(config.records)))
         self._bits = record_bits(config.size)
 
     def elaborate(self, platform: Any) -> Module:
@@ -36,18 +35,18 @@ class OverlayCircuit(StageCircuit):
         beat = position(m, self._bits["x0"], valid, i.p.last, "x")
         xs = [Cat(Const(lane, exact_log2(lanes)), beat) for lane in range(lanes)]
         y = position(m, self._bits["y0"], valid & i.p.last, i.p.end, "y")
-        ticks = delayed(m, valid, 1, "ticks", reset=True)
+        beats = delayed(m, valid, 1, "beats", reset=True)
         last, end = (delayed(m, i.p[name], 1, name) for name in ("last", "end"))
 
         outlines = []
         for shown, box in self._largest(m) if "area" in fields_of(self.boxes) else self._only(m):
-            ((on_row, in_rows),) = _span(m, [y], box.y0, box.y1, ticks & last, end)
-            across = _span(m, xs, box.x0, box.x1, ticks, last)
+            ((on_row, in_rows),) = _span(m, [y], box.y0, box.y1, beats & last, end)
+            across = _span(m, xs, box.x0, box.x1, beats, last)
             hits = Cat(on_row & within | on_column & in_rows for on_column, within in across)
             outlines.append(delayed(m, Mux(shown, hits, 0), 1, "outline"))
         drawn = delayed(m, Cat(Cat(bits).any() for bits in zip(*outlines, strict=True)), 1, "drawn")
 
-        late = delayed(m, i.p, self.latency - 1, "tick")
+        late = delayed(m, i.p, self.latency - 1, "beat")
         given = Signal(o.p.shape(), reset_less=True)
         m.d.comb += [o.valid.eq(delayed(m, i.valid, self.latency, "valid", reset=True))]
         m.d.comb += o.p.eq(given)

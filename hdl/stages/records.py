@@ -1,12 +1,15 @@
 """The records of `bbox` and `regions`, and what the two circuits share."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import Out
 
+from ...golden import Pipeline
+from ...golden.stages import Phase
+from ...golden.stages.regions import Bbox, Region
+from ..options import Options
 from ..stage import StageCircuit, StageConfig
 from ..streams import free_running
 
@@ -22,22 +25,23 @@ def record_bits(size: tuple[int, int]) -> dict[str, int]:
     return {name: max(1, value.bit_length()) for name, value in most.items()}
 
 
-class FinderCircuit(StageCircuit):
-    """Passes ticks on in the same clock, and gives records on `r`, at least 2 clocks apart.
+def record_layout(pipeline: Pipeline, options: Options) -> data.StructLayout | None:
+    """The one form of a record. `last` marks each frame's last, and x0 > x1 that it is empty."""
+    finder = next((each for each in pipeline.stages if each.phase is Phase.REGIONS), None)
+    if finder is None:
+        return None
+    fields, bits = BOX if isinstance(finder, Bbox) else Region._fields, record_bits(options.frame)
+    return data.StructLayout({name: bits[name] for name in fields} | {"last": 1})
 
-    `last` marks each frame's last record. A record with x0 > x1 holds no region.
-    """
+
+class FinderCircuit(StageCircuit):
+    """Passes beats on in the same clock, and gives records on `r`, at least 2 clocks apart."""
 
     latency = 0
 
-    def __init__(self, config: StageConfig, fields: Iterable[str]) -> None:
-        bits = record_bits(config.size)
-        record = data.StructLayout({name: bits[name] for name in fields} | {"last": 1})
-        super().__init__(config, r=Out(free_running(record)))
-
-    def pass_ticks(self, m: Module) -> None:
-        m.d.comb += self.o.valid.eq(self.i.valid)
-        m.d.comb += [self.o.p[name].eq(self.i.p[name]) for name, _ in self.o.p.shape()]
+    def __init__(self, config: StageConfig) -> None:
+        assert config.records
+        super().__init__(config, r=Out(free_running(config.records)))
 
 
 def exceeds(a: Value, b: Value) -> Value:

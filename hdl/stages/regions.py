@@ -7,11 +7,10 @@ from amaranth import Module
 from amaranth.lib import wiring
 
 from ...golden.stages.regions import SHAPES, Region, Regions
-from ...support.errors import InputError
 from ..datapath import Node, Schedule, Sum, all_of, any_of, at_least, multiply
 from ..flops import delayed
 from ..stage import StageConfig
-from ..streams import fields_of
+from ..streams import copy_fields, fields_of
 from .records import HANDOVER, FinderCircuit
 from .regions_scan import Scanner
 from .regions_sums import Sums
@@ -27,11 +26,7 @@ class RegionsCircuit(FinderCircuit):
     scans_blank_line = True
 
     def __init__(self, stage: Regions, config: StageConfig) -> None:
-        if config.lanes > 1:
-            raise InputError(
-                "regions takes one lane: each column's merge needs that of the column before"
-            )
-        super().__init__(config, Region._fields)
+        super().__init__(config)
         self._sums = Sums(config.size)
         found = self._sums.r.p
         self._record = {name: Node.source(name, found[name]) for name in fields_of(self.r)}
@@ -41,7 +36,7 @@ class RegionsCircuit(FinderCircuit):
 
     def elaborate(self, platform: Any) -> Module:
         m, i = Module(), self.i
-        self.pass_ticks(m)
+        m.d.comb += copy_fields(i, self.o)
         m.submodules.scanner = scanner = Scanner(self.config.size, self.idle_after_line)
         m.submodules.sums = sums = self._sums
         m.d.comb += scanner.valid.eq(delayed(m, i.valid & i.p.real, 1, "valid", reset=True))

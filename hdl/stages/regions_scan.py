@@ -73,8 +73,8 @@ class Scanner(wiring.Component):
             return ram.r_data
 
         here, skin = read(x, "x"), read(self.valid & self.skin, "skin")
-        ticks, has_above = read(valid, "valid"), read(self.valid & ~self.top | blank, "has_above")
-        above = line("above", ticks, here, skin) & has_above
+        beats, has_above = read(valid, "valid"), read(self.valid & ~self.top | blank, "has_above")
+        above = line("above", beats, here, skin) & has_above
         marked = self.marks.set | self.marks.clear
         leftmost = line("leftmost", marked, self.marks.leftmost, self.marks.set) & above
         rightmost = line("rightmost", marked, self.marks.rightmost, self.marks.set) & above
@@ -82,7 +82,7 @@ class Scanner(wiring.Component):
         frame_end = delayed(m, read(blank & blank_ends, "end"), 1, "frame_end", reset=True)
 
         in_patch = Signal()
-        patch_ends = in_patch & (line_end | ticks & ~skin & ~above)
+        patch_ends = in_patch & (line_end | beats & ~skin & ~above)
         m.d.sync += in_patch.eq(skin | above | in_patch & ~patch_ends)
 
         holds = Signal()  # the patch has the sums of the innermost open region

@@ -7,10 +7,11 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.tuning import MOST_WORDS, WORD_BITS
+from .registers import BUS
 
 _ADDRESS = range(4 * MOST_WORDS)
 _OKAY, _SLAVE_ERROR = 0b00, 0b10
-_PORTS = wiring.Signature(
+AXI_LITE = wiring.Signature(
     {
         "awvalid": Out(1),
         "awready": In(1),
@@ -34,19 +35,16 @@ _PORTS = wiring.Signature(
 
 
 class AxiLite(wiring.Component):
-    """The slave `s_axil`, which drives `core.bus`. One access at a time, in four clocks or more.
+    """The slave `s_axil`, which drives `bus`. One access at a time, in four clocks or more.
 
     Registers take whole words: a write of part of one changes nothing, and answers SLVERR.
     """
 
-    s_axil: In(_PORTS)
-
-    def __init__(self, core: Any) -> None:
-        super().__init__()
-        self._bus = core.bus
+    s_axil: In(AXI_LITE)
+    bus: Out(BUS)
 
     def elaborate(self, platform: Any) -> Module:
-        m, axi, bus = Module(), self.s_axil, self._bus
+        m, axi, bus = Module(), self.s_axil, self.bus
         whole = axi.wstrb.all()
         read_last = Signal()  # reads and writes take turns, so that neither starves
         m.d.comb += [bus.write.eq(1), axi.rresp.eq(_OKAY)]

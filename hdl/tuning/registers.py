@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...golden.tuning import CONTROL, MOST_WORDS, TABLE_ENTRY, TABLE_START, WORD_BITS, Tuning
 from ..datapath import Setting
+from ..flops import load_enable
 from .table_loader import TableLoader
 
 # A write happens when `valid`, `write` and `ready` are high. `r_data` follows `address` by a clock.
@@ -29,10 +30,12 @@ class Registers(wiring.Component):
 
     After `frame_starts`, a wave runs along the pipeline beside that pixel, and each stage takes
     its own copy of what it needs. So no frame sees two values. `bus.ready` is low during the wave.
+    Stages that come lines later read `threshold`, which has the frame's value from 3 clocks on.
     """
 
     bus: In(BUS)
     frame_starts: In(1)
+    threshold: Out(8)
 
     def __init__(self, tuning: Tuning) -> None:
         super().__init__()
@@ -85,6 +88,8 @@ class Registers(wiring.Component):
             with m.Default():
                 m.d.sync += bus.r_data.eq(0)
 
+        if setting := self.settings.get("threshold"):
+            m.d.sync += load_enable(self._wave[0], self.threshold, setting.meaning)
         launch = started & waiting & ~hold
         m.d.sync += [started.eq(self.frame_starts), Cat(self._wave).eq(Cat(launch, self._wave))]
         with m.If(self._wave[-1]):

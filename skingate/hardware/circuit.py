@@ -120,7 +120,7 @@ def circuit_options(
 ) -> "Options":
     """Fills in the interface, and the output that shows all of `pipeline`'s stages."""
     from ..hdl import Options
-    from ..hdl.checks import default_output
+    from ..hdl.compatibility import default_output
 
     # `bare` cannot be stalled at its output, so it is not the one that stalls are meant for.
     interface = circuit.get("interface") or ("stream" if stalls else "bare")

@@ -4,13 +4,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from amaranth import Module, Signal
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import Out
 
-from ...golden.stages import Stage
-from ...support.errors import InputError
-from ..datapath import Node, Schedule, Sum
+from ..datapath import Node, Schedule, Sum, maximum
 from ..divider import Divider
 from ..flops import delayed
 from ..stage import StageConfig
@@ -18,13 +16,8 @@ from ..stage import StageConfig
 Quotients = Callable[[dict[str, Sum]], dict[str, tuple[Sum, Sum]]]
 
 
-def require_one_lane(stage: Stage, config: StageConfig) -> None:
-    if config.lanes > 1:
-        raise InputError(f"{stage.name} measures one pixel a clock, so it takes no lanes")
-
-
-class Ratios(wiring.Component):
-    """Watches the stream `ticks`, one a clock, and measures each frame.
+class FrameStatistics(wiring.Component):
+    """Watches the stream `beats`, one a clock, and measures each frame.
 
     A measure is the total of one of `fields`, or with `largest` its largest value, or "pixels".
     `quotients` makes numerators and denominators of them. `dividers` has the results, of `bits`
@@ -35,20 +28,22 @@ class Ratios(wiring.Component):
 
     def __init__(
         self,
-        ticks: Any,
+        beats: Any,
         fields: tuple[str, ...],
-        size: tuple[int, int],
+        config: StageConfig,
         quotients: Quotients,
         bits: int,
         largest: bool = False,
     ) -> None:
         super().__init__()
-        self._ticks, self._largest, pixels = ticks, largest, size[0] * size[1]
-        times = 1 if largest else pixels
-        most = {name: ((1 << len(ticks.p[name])) - 1) * times for name in fields}
+        self._beats, self._largest, pixels = beats, largest, config.size[0] * config.size[1]
+        used = [Const(1), *(~spare for spare in beats.p.spare[1:])]
+        words = {name: beats.p[name] for name in fields} | {"pixels": Cat(used)}
+        self._addends = {name: self._addend(word, used) for name, word in words.items()}
+        self._depth = max(node.time for node in self._addends.values())
         self._measures = {
-            name: Signal(range(top + 1), name=f"frame_{name}")
-            for name, top in (most | {"pixels": pixels}).items()
+            name: Signal(range(self._most(word, len(used), pixels) + 1), name=f"frame_{name}")
+            for name, word in words.items()
         }
         known = {name: Sum.of(Node.source(name, each)) for name, each in self._measures.items()}
         self._operands = {name: (a.node(), b.node()) for name, (a, b) in quotients(known).items()}
@@ -56,16 +51,27 @@ class Ratios(wiring.Component):
         self.dividers = {
             name: Divider(a.width, b.width, bits) for name, (a, b) in self._operands.items()
         }
-        self._start = 2 + max(node.time for node in self._nodes)
+        self._start = self._depth + 2 + max(node.time for node in self._nodes)
         self._slowest = max(self.dividers.values(), key=lambda each: each.latency)
         self.latency = self._start + self._slowest.latency
 
+    def _addend(self, word: Value, used: list[Value]) -> Node:
+        """What one beat's lanes come to."""
+        lanes = (word.word_select(at, len(word) // len(used)) for at in range(len(used)))
+        values = (Mux(is_used, lane, 0) for is_used, lane in zip(used, lanes, strict=True))
+        sums = [Sum.of(Node.source("lane", value)) for value in values]
+        return (maximum(*sums) if self._largest else sum(sums, Sum())).node()
+
+    def _most(self, word: Value, lanes: int, pixels: int) -> int:
+        return ((1 << len(word) // lanes) - 1) * (1 if self._largest else pixels)
+
     def elaborate(self, platform: Any) -> Module:
-        m, ticks = Module(), self._ticks
-        real = ticks.valid & ticks.p.real
-        counts = delayed(m, real, 1, "counts", reset=True)
+        m, beats = Module(), self._beats
+        real = beats.valid & beats.p.real
+        counts = delayed(m, real, self._depth + 1, "counts", reset=True)
+        addends = Schedule(m, self._addends.values())
         for name, measure in self._measures.items():
-            value = 1 if name == "pixels" else delayed(m, ticks.p[name], 1, name)
+            value = addends.at(self._addends[name], self._depth + 1)
             with m.If(self.done):
                 m.d.sync += measure.eq(0)
             if self._largest:
@@ -75,7 +81,7 @@ class Ratios(wiring.Component):
                 with m.Elif(counts):
                     m.d.sync += measure.eq(measure + value)
 
-        start = delayed(m, real & ticks.p.end, self._start, "ended", reset=True)
+        start = delayed(m, real & beats.p.end, self._start, "ended", reset=True)
         schedule = Schedule(m, self._nodes)
         for name, divider in self.dividers.items():
             m.submodules[f"divide_{name}"] = divider

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..hdl.stages import Staged
+from ..hdl import Chain
+from ..hdl.frames.blanking import Blanking
 from .scoreboard import Mismatch, Scoreboard
 from .simulator import Columns
 from .traffic import Traffic
@@ -16,15 +17,19 @@ class PacedScoreboard(Scoreboard):
     """
 
     def __init__(
-        self, traffic: Traffic, circuit: Staged, cycle: int, busy: Callable[[int], np.ndarray]
+        self, traffic: Traffic, chain: Chain, cycle: int, busy: Callable[[int], np.ndarray]
     ) -> None:
-        super().__init__(traffic, circuit.latency, None, cycle)
+        super().__init__(traffic, chain.latency, None, cycle)
+        assert chain.blanking
         self._start = cycle
-        ticks, is_last, sent, shown = _ticks(traffic, circuit, busy)
-        self._sending = ticks[sent] - 1
-        for each in circuit.chain.circuits:
-            ticks = _looking_ahead(ticks, is_last, each.lookahead) + each.latency - each.lookahead
-        self._leaving = ticks[shown]
+        times, is_last, sent, shown = _beats(traffic, chain.blanking, busy)
+        self._sending = times[sent]
+        times = times + chain.latency - chain.cascade.latency
+        for each in chain.cascade.circuits:
+            if each.waits_for_pairs:
+                times[::2] = times[1::2] - 1
+            times = _looking_ahead(times, is_last, each.lookahead) + each.latency - each.lookahead
+        self._leaving = times[shown]
 
     def offers(self, clocks: int) -> np.ndarray:
         return self._column(self._sending, clocks)
@@ -59,26 +64,24 @@ class OrderedScoreboard(Scoreboard):
         self.first_mismatch = self.first_mismatch or hang
 
 
-def _ticks(
-    traffic: Traffic, circuit: Staged, busy: Callable[[int], np.ndarray]
+def _beats(
+    traffic: Traffic, blanking: Blanking, busy: Callable[[int], np.ndarray]
 ) -> tuple[np.ndarray, ...]:
-    """Each tick's clock, and whether it ends a line, takes a beat, and gives one."""
-    frames, start = [], 0
-    for height, width in traffic.shapes:
-        pace = circuit.pace.at(width)
-        steps = np.ones((height + pace.lines, width), np.int64)
-        steps[:height] = _gaps(busy, height * width).reshape(height, width)
-        *rests, final_rest = pace.rests_after_frame(
-            width, int(steps[height - 1, 1:].sum()) - width + 1
-        )
-        steps[1:height, 0] += pace.rest_after_line(width)
-        steps[height:, 0] += np.array(rests, np.int64)
+    """Each beat's clock, flush lines included, and whether it ends a line, is sent, and leaves."""
+    frames, start = [], -1
+    for frame, (height, beats) in zip(traffic.frames, traffic.shapes, strict=True):
+        width = frame.shape[1]
+        lines = blanking.at(width).lines
+        steps = np.ones((height + lines, beats), np.int64)
+        steps[:height] = _gaps(busy, height * beats).reshape(height, beats)
+        gaps = int(steps[height - 1, 1:].sum()) - beats + 1
+        *pauses, last_pause = blanking.pauses_after_frame(width, gaps)
+        steps[1:height, 0] += blanking.idle_after_line(width)
+        steps[height:, 0] += np.array(pauses, np.int64)
         times = start + steps.cumsum()
-        start = times[-1] + final_rest
+        start = times[-1] + last_pause
         at = np.arange(steps.size)
-        frames.append(
-            (times, at % width == width - 1, at < height * width, at >= pace.lines * width)
-        )
+        frames.append((times, at % beats == beats - 1, at < height * beats, at >= lines * beats))
     return tuple(np.concatenate(each) for each in zip(*frames, strict=True))
 
 
@@ -90,13 +93,13 @@ def _gaps(busy: Callable[[int], np.ndarray], count: int) -> np.ndarray:
     return np.diff(times[:count], prepend=-1)
 
 
-def _looking_ahead(ticks: np.ndarray, is_last: np.ndarray, reach: int) -> np.ndarray:
-    """When each tick has been followed by `reach` more of its line, or by clocks between lines."""
+def _looking_ahead(times: np.ndarray, is_last: np.ndarray, reach: int) -> np.ndarray:
+    """When each beat has been followed by `reach` more of its line, or by clocks between lines."""
     if not reach:
-        return ticks
+        return times
     spans = np.where(
-        is_last, np.minimum(np.diff(ticks, append=ticks[-1] + reach + 1), reach + 1), 1
+        is_last, np.minimum(np.diff(times, append=times[-1] + reach + 1), reach + 1), 1
     )
     first = spans.cumsum() - spans
-    shifts = np.repeat(ticks - first, spans) + np.arange(spans.sum())
+    shifts = np.repeat(times - first, spans) + np.arange(spans.sum())
     return shifts[first + reach]

@@ -1,26 +1,22 @@
+# amaranth: UnusedElaboratable=no
 """YCbCr 4:2:2 to 4:4:4, at one pixel a beat."""
 
 from typing import Any
 
 from amaranth import Module, Mux, Signal
-from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out
 
-from ...golden.pixels import INPUTS
-from ..streams import beat, free_running
+from .stage import StageCircuit
 
 
-class ChromaPairs(wiring.Component):
-    """Gives both pixels of a pair on `i` the pair's Cb and Cr, on `o`. One pixel a clock.
+class ChromaPairs(StageCircuit):
+    """Takes `y` and `c`, and gives both pixels of a pair the pair's `cb` and `cr`. One a clock.
 
     The second pixel leaves 2 clocks after it came, and the first a clock before it. A lone pixel
     at the end of a broken line does not wait: it takes the Cr of the pair before.
     """
 
     latency = 2
-
-    i: In(free_running(beat(INPUTS["ycbcr422"])))
-    o: Out(free_running(beat({"y": 8, "cb": 8, "cr": 8})))
+    waits_for_pairs = True
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o
@@ -40,9 +36,7 @@ class ChromaPairs(wiring.Component):
             ]
         m.d.sync += [
             o.valid.eq(is_due | waits_for_second & i.valid),
-            o.p.first.eq(held.first),
-            o.p.last.eq(held.last),
-            o.p.y.eq(held.y),
+            *(o.p[name].eq(held[name]) for name in (*self.config.marks, "y")),
             o.p.cb.eq(Mux(held_is_second, earlier_c, held.c)),
             o.p.cr.eq(Mux(waits_for_second, i.p.c, Mux(held_is_second, held.c, earlier_c))),
         ]

@@ -1,9 +1,8 @@
-"""What is refused before building: a stage that would be left out, and too large a circuit."""
+"""Limits on a circuit's size, so that too large a one is refused before it is built."""
 
 from amaranth import Signal
 
 from ..golden import Pipeline, Rule
-from ..golden.stages import Phase
 from ..support.errors import InputError
 from .datapath import Node, Sum
 from .datapath.schedule import needed
@@ -13,29 +12,6 @@ from .engines.rule import rule_holds
 MOST_BUFFERED_PIXELS = 3_000_000  # a shipped network holds 1,175,040 of an 8K frame
 MOST_WINDOWS = 256
 MOST_RULE_FLIP_FLOPS = 200_000
-
-_LAST_PHASE = {"score": Phase.SCORE, "mask": Phase.REGIONS, "picture": Phase.OVERLAY}
-
-
-def default_output(pipeline: Pipeline) -> str:
-    """The mask, unless a stage draws a picture."""
-    return "picture" if any(stage.phase is Phase.OVERLAY for stage in pipeline.stages) else "mask"
-
-
-def check_stages_are_used(pipeline: Pipeline, output: str) -> None:
-    """Each stage must act on the output, or on the records, which are made from the mask."""
-    pipeline.fields(output)  # refuses an unknown one
-    last = _LAST_PHASE[output]
-    if any(stage.phase is Phase.REGIONS for stage in pipeline.stages):
-        last = max(last, Phase.REGIONS)
-    if unused := [stage for stage in pipeline.stages if stage.phase > last]:
-        needs = default_output(pipeline)
-        where = " (in export, compare or verify)" * (needs == "picture")
-        raise InputError(
-            f"a circuit that gives the {output} would leave out {' and '.join(map(str, unused))}, "
-            f"which only the {needs} shows: use --output {needs}{where}, or leave that out of "
-            "--stage and the model's stages"
-        )
 
 
 def check_windows(pipeline: Pipeline, lanes: int) -> None:

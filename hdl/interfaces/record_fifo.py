@@ -8,8 +8,8 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..flops import delayed
-from ..interfaces.edge import Edge
 from ..streams import fields_of, free_running
+from .edge import Edge
 
 _DEPTH = 256
 ROOM = 224  # records that may wait; the rest of the FIFO is for those with `last`
@@ -17,7 +17,7 @@ _ROOM_FOR_LAST = _DEPTH - 4
 _MISSED_BITS = 16
 
 
-class Outlet(wiring.Component):
+class RecordFifo(wiring.Component):
     """A FIFO from `i`, whose records lie 2 clocks apart or more, to `r`, 4 clocks later.
 
     A record that finds no room is lost. Beside `last`, `dropped` counts the regions that were lost

@@ -1,0 +1,186 @@
+# amaranth: UnusedElaboratable=no
+"""The middle of the chain: input format, white balance, engine and stages, one after another."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ..golden import Network, Pipeline
+from ..golden.pixels import INPUTS
+from ..golden.stages import Phase, Stage
+from ..golden.tuning import Tuning, thresholds_apart
+from .chroma_pairs import ChromaPairs
+from .engines import Classifier
+from .flops import delayed
+from .network import network_circuit
+from .options import Options
+from .pixel_engine import PixelEngine
+from .stage import StageCircuit, StageConfig
+from .stages import CIRCUITS
+from .stages.records import record_layout
+from .streams import Fields, beat, copy_fields, free_running
+from .tuning.registers import BUS, Registers
+from .tuning.threshold import ThresholdLatch
+
+C = TypeVar("C", bound=StageCircuit)
+_YCBCR = {"y": 8, "cb": 8, "cr": 8}
+
+
+class Cascade(wiring.Component):
+    """Takes beats with `marks` on `i`, and gives the output's fields on `o`. One beat a clock.
+
+    It cannot be stalled, and its timing is that of `circuits`, one after another. The pixels come
+    `lead` clocks before their marks. `restart` resets all but the registers, and `is_wide` is for
+    a network. Where the options ask for them, it has the regions' records on `r`, the registers'
+    `bus`, and `threshold` with the beats that meet it on `scores`.
+    """
+
+    def __init__(
+        self, pipeline: Pipeline, options: Options, marks: Fields, most_lead: int = 0
+    ) -> None:
+        self._pipeline, self._options, self.lead = pipeline, options, 0
+        self._tuning = Tuning.of(pipeline) if options.tunable else None
+        self._registers = self._tuning and Registers(self._tuning)
+        fields, self.records = pipeline.fields(options.output), record_layout(pipeline, options)
+        self._config = StageConfig(
+            fields, fields, options.lanes, options.frame, marks, pipeline.threshold, self.records
+        )
+        self.circuits: list[StageCircuit] = []
+        self._names: list[str] = []
+        self._by_phase: dict[Phase, Any] = {}
+        self._latches: list[ThresholdLatch] = []
+        self._build(most_lead)
+        self.latency = sum(each.latency for each in self.circuits)
+
+        shown = {name: marks[name] for name in ("first", "last", "real") if name in marks}
+        ports = {
+            "i": In(self.circuits[0].i.signature.flip()),
+            "o": Out(free_running(beat(fields, options.lanes, shown))),
+            "restart": In(1),
+            "is_wide": In(1),
+        }
+        if self.records:
+            ports["r"] = Out(free_running(self.records))
+        if options.tunable:
+            ports["bus"] = In(BUS)
+        if options.monitored:
+            ports["threshold"] = In(8, init=pipeline.threshold)
+            ports["scores"] = Out(free_running(beat({"score": 8}, options.lanes)))
+        super().__init__(ports)
+
+    def _build(self, most_lead: int) -> None:
+        """It works back from the output, so that only the fields that are needed are made."""
+        pipeline, options = self._pipeline, self._options
+        balances = [part for part in pipeline.parts if part.phase is Phase.BALANCE]
+        parts = pipeline.parts[len(balances) :]
+        if not (thresholds_apart(pipeline) or options.monitored):
+            parts = tuple(part for part in parts if part.phase is not Phase.THRESHOLD)
+        self._add_parts(parts)
+
+        has_pairs = pipeline.input == "ycbcr422" and options.lanes == 1
+        source = _YCBCR if has_pairs else INPUTS[pipeline.input]
+        seen = INPUTS["rgb888"] if balances else source
+        self._engine: StageCircuit
+        if isinstance(pipeline.engine, Network):
+            self._engine = self._add("network", seen, partial(network_circuit, pipeline.engine))
+        else:
+            # Registers change with the first beat's marks, so those cannot lag.
+            most_lead *= not (balances or has_pairs or options.tunable)
+            classifier = Classifier(pipeline, self._tuning, self._registers)
+            engine = self._add("u", seen, lambda c: PixelEngine(c, classifier, most_lead))
+            self._engine, self.lead = engine, engine.lead
+        self._add_parts(balances)
+        if seen != source:
+            self._add("to_rgb", source, lambda c: PixelEngine(c, Classifier(pipeline, None, None)))
+        if has_pairs:
+            self._add("pairs", INPUTS[pipeline.input], ChromaPairs)
+
+    def _add_parts(self, parts: Iterable[Stage]) -> None:
+        bits = {name: n for part in self._pipeline.parts for name, n in part.writes.items()}
+        is_live = self._options.monitored or (self._tuning and self._tuning.has_threshold)
+        for part in reversed(list(parts)):
+            wanted = self._config.given
+            if part.phase is not Phase.REGIONS and not part.writes.keys() & wanted.keys():
+                continue
+            names = [name for name in wanted if name not in part.writes] + list(part.reads)
+            given = {name: bits.get(name, 8) for name in names}
+            latched = {"threshold": 8} if is_live and part.follows_threshold else {}
+            circuit = self._add(part.name, given | latched, partial(CIRCUITS[type(part)], part))
+            self._by_phase[part.phase] = circuit
+            if latched:
+                self._latches.insert(0, self._add("latch", given, ThresholdLatch))
+
+    def _add(self, name: str, given: Fields, make: Callable[[StageConfig], C]) -> C:
+        self._config = replace(self._config, given=given, wanted=self._config.given)
+        self.circuits.insert(0, circuit := make(self._config))
+        self._names.insert(0, name)
+        return circuit
+
+    def elaborate(self, platform: Any) -> Module:
+        m, stages = Module(), Module()
+        can_restart = "real" in self._config.marks
+        m.submodules.u = ResetInserter(self.restart)(stages) if can_restart else stages
+        for at, (name, circuit) in enumerate(zip(self._names, self.circuits, strict=True)):
+            stages.submodules[name if name == "u" else f"{name}{at}"] = circuit
+            if circuit.wide:
+                m.d.comb += circuit.is_wide.eq(self.is_wide)
+        wiring.connect(m, wiring.flipped(self.i), self.circuits[0].i)
+        for before, after in pairwise(self.circuits):
+            wiring.connect(m, before.o, after.i)
+        self._give_pixels(m)
+        if self.records:
+            self._give_records(m)
+        self._tune(m, stages)
+        return m
+
+    def _give_pixels(self, m: Module) -> None:
+        last = self.circuits[-1].o
+        m.d.comb += copy_fields(last, self.o)
+        if "spare" in self._config.marks:
+            for name, bits in self._pipeline.fields(self._options.output).items():
+                spare = Cat(each.replicate(bits) for each in (Const(0), *last.p.spare[1:]))
+                m.d.comb += self.o.p[name].eq(last.p[name] & ~spare)
+        if self._options.monitored:
+            scores = self._by_phase[Phase.THRESHOLD].i
+            m.d.comb += copy_fields(scores, self.scores)
+            m.d.comb += self.scores.valid.eq(scores.valid & scores.p.real)
+
+    def _give_records(self, m: Module) -> None:
+        found, r = self._by_phase[Phase.REGIONS].r, self.r
+        wiring.connect(m, found, wiring.flipped(r))
+        if overlay := self._by_phase.get(Phase.OVERLAY):
+            wiring.connect(m, found, overlay.boxes)
+        if self.records and "area" in self.records.members:
+            # After a restart, an empty record closes a frame that has had others.
+            is_open = Signal()
+            closes = is_open & delayed(m, self.restart, 1, "restarted")
+            m.d.sync += is_open.eq(Mux(r.valid, ~r.p.last, is_open))
+            with m.If(closes):
+                m.d.comb += [r.valid.eq(1), r.p.last.eq(1), r.p.x0.eq(-1), r.p.x1.eq(0)]
+
+    def _tune(self, m: Module, stages: Module) -> None:
+        """A change waits until every stage has taken the threshold of the frame before."""
+        starts: Value = self._engine.i.valid & self._engine.i.p.first
+        if self._latches:
+            arrives = self._latches[-1].i.valid & self._latches[-1].i.p.first
+            most = self.latency + 2 * sum(each.lines + 1 for each in self.circuits)
+            on_the_way = Signal(range(most + 1))  # frames' first beats
+            stages.d.sync += on_the_way.eq(on_the_way + starts - arrives)
+            starts &= delayed(m, on_the_way == 0, 1, "all_arrived")
+        level = Signal(8, init=self._pipeline.threshold)
+        m.d.comb += [latch.level.eq(level) for latch in self._latches]
+        if registers := self._registers:
+            m.submodules.registers = registers
+            wiring.connect(m, wiring.flipped(self.bus), registers.bus)
+            m.d.comb += registers.frame_starts.eq(starts)
+        if self._options.monitored:
+            with m.If(starts):
+                m.d.sync += level.eq(self.threshold)
+        elif registers and self._latches:
+            m.d.comb += level.eq(registers.threshold)

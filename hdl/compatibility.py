@@ -1,0 +1,166 @@
+"""The one place that decides whether a combination works, and says why not."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ..golden import Pipeline, Rule
+from ..golden.pixels import check_width
+from ..golden.stages import Phase, Stage
+from ..support.errors import InputError
+from .frames.blanking import Blanking
+from .frames.video_lock import longest_line
+from .limits import check_rule, check_windows
+from .options import Options
+from .stages import CIRCUITS
+
+_LAST_PHASE = {"score": Phase.SCORE, "mask": Phase.REGIONS, "picture": Phase.OVERLAY}
+_COLOURS = {"r", "g", "b", "y", "cb", "cr"}
+
+
+@dataclass(frozen=True)
+class Refusal:
+    combination: str
+    reason: str
+    applies: Callable[[Pipeline, Options], object]
+
+
+def default_output(pipeline: Pipeline) -> str:
+    """The mask, unless a stage draws a picture."""
+    return "picture" if any(stage.phase is Phase.OVERLAY for stage in pipeline.stages) else "mask"
+
+
+def _has(pipeline: Pipeline, name: str) -> bool:
+    return any(stage.name == name for stage in pipeline.stages)
+
+
+def _unused(pipeline: Pipeline, output: str) -> list[Stage]:
+    """The stages that act neither on the output nor on the records, which come from the mask."""
+    last = _LAST_PHASE[output]
+    if any(stage.phase is Phase.REGIONS for stage in pipeline.stages):
+        last = max(last, Phase.REGIONS)
+    return [stage for stage in pipeline.stages if stage.phase > last]
+
+
+def _needs_late_colours(pipeline: Pipeline, options: Options) -> bool:
+    later = (part for part in pipeline.parts if part.phase is not Phase.BALANCE)
+    return options.output == "picture" or any(_COLOURS & set(part.reads) for part in later)
+
+
+# Those that no other option can lift come first, so that the first answer is the real one.
+REFUSALS = (
+    Refusal(
+        "`kmeans` in a circuit",
+        "k-means goes over a whole frame many times, and a circuit sees each pixel once: "
+        "it runs in software only, with detect and eval",
+        lambda pipeline, _: pipeline.needs_whole_frame,
+    ),
+    Refusal(
+        "a converter with `--output score` or `picture`",
+        "a converter gives its three channels, and has no score or mask",
+        lambda pipeline, options: pipeline.is_converter and options.output != "mask",
+    ),
+    Refusal(
+        "a converter with `--tunable`",
+        "a converter has nothing to tune",
+        lambda pipeline, options: pipeline.is_converter and options.tunable,
+    ),
+    Refusal(
+        "a network with `--output picture`, `texture`, `adapt`, `grow` or `overlay`",
+        "a network answers 76 lines late or more, and cannot keep the pixels' colours so long",
+        lambda pipeline, options: pipeline.is_network and _needs_late_colours(pipeline, options),
+    ),
+    Refusal(
+        "a network with `--lanes`",
+        "a network's multipliers are shared by all pixels of a line, so it takes one lane",
+        lambda pipeline, options: pipeline.is_network and options.lanes > 1,
+    ),
+    Refusal(
+        "`regions` with `--lanes`",
+        "regions takes one lane: each column's merge needs that of the column before",
+        lambda pipeline, options: _has(pipeline, "regions") and options.lanes > 1,
+    ),
+    Refusal(
+        "`adapt` with `--lanes`",
+        "adapt takes one lane: its histogram is a RAM, which counts one pixel a clock",
+        lambda pipeline, options: _has(pipeline, "adapt") and options.lanes > 1,
+    ),
+    Refusal(
+        "`overlay` without `--output picture`",
+        "the circuit would leave out overlay, which only the picture shows: use --output picture "
+        "(in export, compare or verify), or leave that stage out",
+        lambda pipeline, options: _has(pipeline, "overlay") and options.output != "picture",
+    ),
+    Refusal(
+        "a stage on the mask with `--output score`, and no `bbox` or `regions`",
+        "the circuit would leave out {unused}, which only the mask shows: use --output mask, or "
+        "leave that out of --stage and the model's stages",
+        lambda pipeline, options: _unused(pipeline, options.output),
+    ),
+    Refusal(
+        "stages or a network without `--size`, `--max-size` or `--timing`",
+        "line buffers and counters need the frame's size: give --size WxH or --max-size WxH",
+        lambda pipeline, options: not (pipeline.is_per_pixel or options.size or options.max_size),
+    ),
+)
+
+
+def check(pipeline: Pipeline, options: Options) -> None:
+    """Refuse a circuit that cannot be built, or would be too large."""
+    if options.output not in _LAST_PHASE:
+        pipeline.fields(options.output)  # which names the choices
+    for refusal in REFUSALS:
+        if refusal.applies(pipeline, options):
+            unused = " and ".join(map(str, _unused(pipeline, options.output)))
+            raise InputError(refusal.reason.format(unused=unused))
+    for part in pipeline.parts:
+        if type(part) not in CIRCUITS:
+            raise InputError(f"the stage {part} has no circuit; it runs in software only")
+    check_width(pipeline.input, (options.size or options.max_size or (0,))[0])
+    check_windows(pipeline, options.lanes)
+    if isinstance(pipeline.engine, Rule):
+        check_rule(pipeline.engine, options.lanes)
+
+
+def check_timing(blanking: Blanking | None, options: Options) -> None:
+    """Refuse live video that the chain could not follow."""
+    if options.interface == "video" and blanking and options.size:
+        check_video_frame(blanking, options, *options.size)
+    if options.mode and (shortage := next(_shortages(blanking, options), None)):
+        raise InputError(f"the circuit does not fit {options.mode.name}: {shortage}")
+
+
+def check_video_frame(blanking: Blanking, options: Options, width: int, height: int) -> None:
+    if blanking.lines and height < 2:
+        raise InputError("on video, windows need two lines a frame, to measure a line's period")
+    if options.max_size and width % options.lanes:
+        raise InputError(
+            f"DE cannot show that a line of {width:,} fills only part of its last beat: "
+            "give the exact --size"
+        )
+
+
+def _shortages(blanking: Blanking | None, options: Options) -> Iterator[str]:
+    assert options.mode
+    pixels, lines, lanes = options.mode.horizontal, options.mode.vertical, options.lanes
+    if pixels.total % lanes:
+        yield f"a line of {pixels.total:,} pixels is no whole number of beats in {lanes} lanes"
+    if not blanking:
+        return
+    beats, width = pixels.in_beats(lanes), pixels.active
+    if (needed := blanking.idle_after_line(width)) > beats.blanking:
+        yield f"it needs {needed:,} idle clocks after a line, and has {beats.blanking:,}"
+    if not blanking.overlaps and (needed := blanking.at(width).lines) > lines.blanking:
+        yield f"it needs {needed:,} blank lines after a frame, and has {lines.blanking:,}"
+    if (needed := blanking.timed_gap(width)) > (
+        has := beats.blanking + lines.blanking * beats.total
+    ):
+        yield f"it needs {needed:,} idle clocks after a frame, and has {has:,}"
+    if beats.total > (most := longest_line(blanking, options)):
+        yield f"a line may have {most:,} clocks, and has {beats.total:,}"
+
+
+def table() -> str:
+    """The manual's table of all that is refused. Every other combination works."""
+    reasons = (each.reason.format(unused="that stage").partition(": use")[0] for each in REFUSALS)
+    rows = (f"| {each.combination} | {why} |" for each, why in zip(REFUSALS, reasons, strict=True))
+    return "\n".join(["| Refused | Why |", "|---|---|", *rows])

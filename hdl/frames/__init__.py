@@ -1,0 +1,1 @@
+"""What makes whole frames of a stream, and keeps the blanking that stages need."""

@@ -1,0 +1,182 @@
+"""The one statement of the blanking that a chain needs, and the timer that keeps it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from ..flops import delayed, load_enable
+from ..options import Options
+from ..stage import LineTime, StageCircuit, WideFrames
+from .size import decode_size, span_shape
+
+SHORTEST_LINE = 4  # clocks, so that a line buffer's word is written before it is read again
+_SHORTEST_PAUSE = 3  # clocks, in which the timer learns that a line or a frame has ended
+_VIDEO_PAUSE = 4  # clocks, in which the video input learns where a line lies in its frame
+
+
+@dataclass(frozen=True)
+class Blanking:
+    """The flush `lines` and the idle clocks that a chain's stages need, taken together.
+
+    A frame's last beat and the next frame's first are `gap` clocks apart, and a line's beats more
+    if it `scans_blank_line`. Flush lines count toward that. Methods take widths in pixels.
+    """
+
+    lanes: int
+    lines: int
+    after_line: int
+    gap: int
+    scans_blank_line: bool
+    line_time: LineTime | None
+    wide: WideFrames | None
+
+    @classmethod
+    def of(cls, circuits: Sequence[StageCircuit], options: Options) -> Self:
+        known_beats = options.line_beats if options.size else 0
+        pauses = [each.idle_after_line for each in circuits]
+        return cls(
+            options.lanes,
+            sum(each.lines for each in circuits),
+            max(*pauses, _VIDEO_PAUSE * (options.interface == "video")),
+            max(each.idle_after_frame + each.scans_blank_line * known_beats for each in circuits),
+            not options.size and any(each.scans_blank_line for each in circuits),
+            next((each.line_time for each in circuits if each.line_time), None),
+            next((each.wide for each in circuits if each.wide), None),
+        )
+
+    def at(self, width: int) -> Self:
+        """As it is for frames of this width."""
+        if not self.wide or width < self.wide.from_width:
+            return self
+        lines = self.lines + self.wide.more_lines
+        return replace(self, lines=lines, line_time=self.wide.line_time, wide=None)
+
+    def beats(self, width: int) -> int:
+        return -(-width // self.lanes)
+
+    @property
+    def overlaps(self) -> bool:
+        """Whether a frame's lines may take the place of the flush lines of the frame before."""
+        return self.line_time is None
+
+    @property
+    def pause(self) -> int:
+        """The idle clocks after a line that needs any, and after a frame's last and flush lines."""
+        return max(_SHORTEST_PAUSE, self.after_line)
+
+    def idle_after_line(self, width: int) -> int:
+        needs_pause = self.after_line or self.beats(width) < SHORTEST_LINE
+        return max(self.pause * bool(needs_pause), self._lacking(width))
+
+    def pauses_after_frame(self, width: int, gaps: int = 0) -> list[int]:
+        """The idle clocks after a frame's last line, which had `gaps`, and each flush line."""
+        lines = self.at(width).lines
+        pauses = [max(self.pause, self._lacking(width) - gaps * (not n)) for n in range(lines + 1)]
+        return [*pauses[:-1], max(pauses[-1], self.timed_gap(width) - lines * self.beats(width))]
+
+    def idle_after_frame(self, width: int) -> int:
+        """On a stream that cannot be stalled, where the flush runs by itself."""
+        return sum(self.pauses_after_frame(width)) + self.at(width).lines * self.beats(width)
+
+    def timed_gap(self, width: int) -> int:
+        """The gap that the timer keeps. Its own two clocks come on top of any flush lines."""
+        gap = self.gap + self.scans_blank_line * self.beats(width)
+        return gap + 2 * bool(gap and self.lines)
+
+    def _lacking(self, width: int) -> int:
+        time = self.at(width).line_time
+        return time.clocks(self.beats(width)) - self.beats(width) if time else 0
+
+
+class BlankingTimer(wiring.Component):
+    """Watches the beats that enter a chain, by `valid`, `last` and `end`, and tells when more may.
+
+    A line may start in the clock after `line_may_start`, and a frame if `frame_may_start` was high
+    as well. `flushing` is high while a frame needs more lines to push it out. These two lag a
+    line's last beat by 2 clocks. The gap between frames runs down in clocks in which `gap_passes`.
+
+    With a `max_size`, it takes `span` when `sized` is high, at the latest with a frame's first
+    beat. `frame_span` and `is_wide` then follow a clock later.
+    """
+
+    def __init__(self, blanking: Blanking, options: Options) -> None:
+        self._blanking, self._options = blanking, options
+        watched = dict.fromkeys(("valid", "last", "end", "sized"), In(1))
+        told = dict.fromkeys(("line_may_start", "frame_may_start", "flushing", "is_wide"), Out(1))
+        spans = {"span": In(span_shape(options)), "frame_span": Out(span_shape(options))}
+        super().__init__(watched | told | spans | {"gap_passes": In(1, init=1)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m, blanking = Module(), self._blanking
+        self._keep_size(m)
+        line_ended = delayed(m, self.valid & self.last, 1, "line_ended", reset=True)
+        frame_ended = delayed(m, self.valid & self.end, 1, "frame_ended", reset=True)
+
+        paused = _countdown(m, "pause", self.valid, Const(blanking.pause - 2), Const(1))
+        is_on_time = self._line_timer(m, line_ended) if blanking.line_time else 1
+        m.d.comb += self.line_may_start.eq(paused & is_on_time)
+        m.d.comb += self.flushing.eq(self._flush(m, line_ended, frame_ended))
+
+        is_apart: Value = Const(1)
+        if blanking.gap:
+            count: Value = Const(blanking.timed_gap(0) - 3)
+            if blanking.scans_blank_line:
+                count = self.frame_span + (blanking.timed_gap(0) - 1)
+            is_apart = _countdown(m, "gap", frame_ended, count, self.gap_passes)
+        m.d.comb += self.frame_may_start.eq(is_apart & (blanking.overlaps | ~self.flushing))
+        return m
+
+    def _keep_size(self, m: Module) -> None:
+        options, wide = self._options, self._blanking.wide
+        if options.size:
+            m.d.comb += self.frame_span.eq(decode_size(*options.size, options.lanes)["span"])
+            m.d.comb += self.is_wide.eq(bool(wide and options.size[0] >= wide.from_width))
+            return
+        span = Signal.like(self.span, name="frame_span", reset_less=True)
+        m.d.comb += self.frame_span.eq(span)
+        with m.If(self.sized):
+            m.d.sync += span.eq(self.span)
+            if wide:
+                m.d.sync += self.is_wide.eq(self.span >= wide.from_width - 2)
+
+    def _flush(self, m: Module, line_ended: Value, frame_ended: Value) -> Value:
+        if self._blanking.overlaps:
+            since_end = Signal(self._blanking.lines)  # bit n: a frame ended n lines ago
+            m.d.sync += load_enable(line_ended, since_end, Cat(frame_ended, since_end))
+            return since_end.any()
+        # Only one frame is inside, so a count does for a network's many lines.
+        most = self._blanking.at(self._options.frame[0]).lines
+        line, flushing = Signal(range(most + 2), reset_less=True), Signal()
+        with m.If(line_ended):
+            m.d.sync += line.eq(Mux(frame_ended, 1, line + flushing))
+        is_last = delayed(m, self._by_width(lambda each: line == each.lines), 1, "is_last")
+        m.d.sync += load_enable(line_ended, flushing, frame_ended | flushing & ~is_last)
+        return flushing
+
+    def _line_timer(self, m: Module, line_ended: Value) -> Value:
+        """It starts 3 clocks after a line's first beat, when even a new frame's size is known."""
+        was_valid, in_line = Signal(), Signal()
+        m.d.sync += [was_valid.eq(self.valid), in_line.eq((in_line | was_valid) & ~line_ended)]
+        starts = delayed(m, was_valid & ~in_line, 2, "line_starts", reset=True)
+        cells = self._by_width(lambda each: each.line_time.cells(self.frame_span) - 1)
+        clocks = Value.cast(self._by_width(lambda each: each.line_time.per_cell - 2))
+        clocks_left = Signal(signed(len(clocks) + 1), reset_less=True)
+        m.d.sync += clocks_left.eq(Mux(starts | clocks_left[-1], clocks, clocks_left - 1))
+        return _countdown(m, "cells", starts, delayed(m, cells, 1, "cells"), clocks_left[-1])
+
+    def _by_width(self, value: Callable[[Any], Any]) -> Any:
+        blanking = self._blanking
+        if not blanking.wide:
+            return value(blanking)
+        return Mux(self.is_wide, value(blanking.at(blanking.wide.from_width)), value(blanking))
+
+
+def _countdown(m: Module, name: str, load: Value, count: Value, step: Value) -> Value:
+    """High from a reset, and again once `count` + 1 steps have followed a `load`."""
+    left = Signal(signed(len(count) + 1), init=-1, name=f"{name}_left")
+    m.d.sync += left.eq(Mux(load, count, left - (step & ~left[-1])))
+    return left[-1]

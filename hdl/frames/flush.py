@@ -1,0 +1,88 @@
+"""Flush lines and blanking, for a stream of whole frames."""
+
+from typing import Any
+
+from amaranth import Const, Module, Mux, Signal, Value
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ..flops import delayed
+from ..options import Options
+from ..stage import marked_beat
+from ..streams import Fields
+from .blanking import SHORTEST_LINE, Blanking, BlankingTimer
+from .repair import whole_beat
+
+
+class Flush(wiring.Component):
+    """Passes whole frames from `i` to `o` in the same clock, one beat a clock, and stalls `i` for
+    the `blanking`. After each frame it inserts the lines that flush the line buffers.
+
+    With `overlaps`, a frame as wide as the one before starts at any line of that one's flush.
+    `is_wide` is the timer's.
+    """
+
+    def __init__(
+        self, fields: Fields, options: Options, blanking: Blanking, overlaps: bool
+    ) -> None:
+        self._fields, self._options, self._blanking = fields, options, blanking
+        self._overlaps = overlaps and blanking.overlaps and blanking.lines > 0
+        taken, given = whole_beat(fields, options), marked_beat(fields, options.lanes)
+        streams = {"i": In(stream.Signature(taken)), "o": Out(stream.Signature(given))}
+        super().__init__(streams | {"is_wide": Out(1)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m, i, o, blanking = Module(), self.i, self.o, self._blanking
+        m.submodules.timer = timer = BlankingTimer(blanking, self._options)
+        passing = Signal(init=1)  # a real line is under way, or may start
+        flushing = Signal()  # a flush line is under way
+        between_frames = Signal(init=1)
+        top = Signal(init=1)
+        beats_left = Signal.like(timer.frame_span, reset_less=True)
+        m.d.comb += [
+            i.ready.eq(passing & o.ready),
+            o.valid.eq(passing & i.valid | flushing),
+            o.p.first.eq(i.p.first & ~flushing),
+            o.p.last.eq(Mux(flushing, beats_left[-1], i.p.last)),
+            o.p.real.eq(~flushing),
+            o.p.top.eq(top),
+            o.p.end.eq(i.p.end & ~flushing),
+            o.p.spare.eq(i.p.spare),
+            *(o.p[name].eq(i.p[name]) for name in self._fields),
+            timer.valid.eq(o.valid & o.ready),
+            timer.last.eq(o.p.last),
+            timer.end.eq(o.p.end),
+            timer.sized.eq(passing & between_frames),
+            # Only the flush's own beats are sure to lie between two frames at every stage.
+            timer.gap_passes.eq(~timer.flushing | delayed(m, timer.valid, 1, "moved")),
+            self.is_wide.eq(timer.is_wide),
+        ]
+        with m.If(~flushing | o.ready):
+            m.d.sync += beats_left.eq(Mux(flushing, beats_left - 1, timer.frame_span))
+
+        moves = i.valid & i.ready
+        is_narrow, is_as_wide = self._widths(m, timer)
+        pauses = moves & (i.p.end | i.p.last & (is_narrow | bool(blanking.after_line)))
+        may_start = ~passing & ~flushing & timer.line_may_start
+        is_clear = timer.frame_may_start & (~timer.flushing | is_as_wide & self._overlaps)
+        resumes = may_start & (~between_frames | is_clear)
+        m.d.sync += [
+            passing.eq(resumes | passing & ~pauses),
+            between_frames.eq(Mux(moves, i.p.end, between_frames)),
+            top.eq(Mux(moves & i.p.last, i.p.end, top)),
+        ]
+        if blanking.lines:
+            starts = may_start & between_frames & timer.flushing & ~is_clear
+            m.d.sync += flushing.eq(starts | flushing & ~(o.ready & beats_left[-1]))
+        return m
+
+    def _widths(self, m: Module, timer: BlankingTimer) -> tuple[Value, Value]:
+        """Whether a line is too short to go without a pause, and whether `i` offers a frame that
+        is as wide as the last."""
+        i, offered = self.i, delayed(m, self.i.valid & ~self.i.ready, 1, "offered", reset=True)
+        if self._options.size:
+            return Const(self._options.line_beats < SHORTEST_LINE), offered
+        m.d.comb += timer.span.eq(i.p.span)
+        # Only the sign and the upper bits are tested: a comparison is a slow carry chain.
+        is_narrow = i.p.span[-1] | ~i.p.span[1:].any()
+        return is_narrow, offered & delayed(m, i.p.span == timer.frame_span, 1, "as_wide")
