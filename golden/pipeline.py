@@ -1,6 +1,5 @@
 """A whole detector: the one description from which software and circuit both follow."""
 
-import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -12,6 +11,7 @@ import numpy as np
 from ..support.errors import InputError
 from .colour import SPACES, Converter
 from .ellipse import Ellipse
+from .fingerprint import fingerprint
 from .kmeans import KMeans
 from .network import Network
 from .pixels import INPUTS, Pixels, encode
@@ -109,7 +109,7 @@ class Pipeline:
     @property
     def fingerprint(self) -> str:
         """A hash of what the pipeline computes, whatever it is called."""
-        return hashlib.sha256(repr(self).encode()).hexdigest()
+        return fingerprint(self)
 
     def with_standard(self, standard: str) -> "Pipeline":
         return replace(self, engine=replace(self.engine, standard=standard))

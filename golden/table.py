@@ -1,6 +1,5 @@
 """A quantised colour table: any function of colour, as one look-up."""
 
-import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -61,7 +60,6 @@ class Table:
     score_bits: int
     entries: bytes = field(repr=False)
     standard: str = "opencv"
-    digest: str = field(init=False, compare=False)  # stands for the entries in a fingerprint
 
     def __post_init__(self) -> None:
         check_standard(self.standard)
@@ -70,7 +68,6 @@ class Table:
             raise InputError(f"the table has {cells:,} cells, but {len(self.entries):,} entries")
         if int(self.levels.max()) >> self.score_bits:
             raise InputError(f"an entry of the table has more than {self.score_bits} bits")
-        object.__setattr__(self, "digest", hashlib.sha256(self.entries).hexdigest())
 
     @property
     def levels(self) -> np.ndarray:

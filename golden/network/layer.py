@@ -1,6 +1,5 @@
 """One layer: a weighted sum of nearby cells from earlier layers, shifted and clamped."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -51,7 +50,6 @@ class Layer:
     biases: tuple[int, ...]
     shift: int
     wait: int = 0
-    digest: str = field(init=False, compare=False)  # stands for the weights in a fingerprint
 
     def __post_init__(self) -> None:
         if not (0 <= self.level < LEVELS and 0 <= self.shift < 16 and 0 <= self.wait < 8):
@@ -62,7 +60,6 @@ class Layer:
             raise InputError(f"a layer may have {MOST_INPUTS:,} inputs")
         if max(map(abs, self.biases)) >> BIAS_BITS - 1:
             raise InputError(f"a bias must fit {BIAS_BITS} bits")
-        object.__setattr__(self, "digest", hashlib.sha256(self.weights).hexdigest())
 
     @property
     def channels(self) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 
+from ...golden.fingerprint import serialise
 from ...golden.network import Network
 from ...support.errors import InputError
 from ...support.progress import progress
@@ -27,7 +28,7 @@ def fit_network(
 ) -> Network:
     """Goes on from `checkpoint` if that exists, and keeps it up to date."""
     place = _device(device)
-    run = repr((network, recipe, [example.name for example in dataset.examples]))
+    run = f"({serialise(network)}, {recipe}, {[example.name for example in dataset.examples]})"
     digest = hashlib.sha256(run.encode()).hexdigest()
     kept = Checkpoint(checkpoint, digest) if checkpoint else None
     with torch.random.fork_rng([place] if place.type == "cuda" else []):

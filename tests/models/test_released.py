@@ -1,4 +1,4 @@
-"""Files that the first release saved, and what it made of them. Never write them again."""
+"""Files that released versions saved, and what they made of them. Never write them again."""
 
 import hashlib
 import json
