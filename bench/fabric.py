@@ -7,6 +7,7 @@ from statistics import median
 
 from skingate.hdl import Design
 from skingate.support.cache import cached
+from skingate.support.families import FAMILIES
 from skingate.support.tools import run_tool, tool_identity
 
 SEEDS = (1, 2, 3)
@@ -17,20 +18,13 @@ class Part:
     family: str
     arguments: str
     pins: int
-    cell: str
-    ram: str
-    multiplier: str
 
 
-_ICE40 = "ICESTORM_LC", "ICESTORM_RAM", "ICESTORM_DSP"
-_ECP5 = "TRELLIS_COMB", "DP16KD", "MULT18X18D"
 PARTS = {
-    "hx8k": Part("ice40", "--hx8k --package ct256", 206, *_ICE40),
-    "up5k": Part("ice40", "--up5k --package sg48", 39, *_ICE40),
-    "ecp5": Part("ecp5", "--25k --package CABGA381 --speed 6", 197, *_ECP5),
+    "hx8k": Part("ice40", "--hx8k --package ct256", 206),
+    "up5k": Part("ice40", "--up5k --package sg48", 39),
+    "ecp5": Part("ecp5", "--25k --package CABGA381 --speed 6", 197),
 }
-# Neither infers a DSP, and one that a design instantiates is kept. An iCE40's must be inferred.
-_SYNTHESIS = {"ice40": "synth_ice40", "ecp5": "synth_ecp5 -nodsp"}
 
 
 @dataclass(frozen=True)
@@ -44,13 +38,17 @@ class Figures:
 
 def measure(design: Design, part_name: str) -> Figures:
     part = PARTS[part_name]
-    synthesis = _SYNTHESIS[part.family] + " -dsp" * (part_name == "up5k" and bool(design.family))
+    family = FAMILIES[part.family]
+    # A DSP that a design instantiates is kept anyway, but an UltraPlus's must be inferred.
+    dsps = family.with_dsps if part_name == "up5k" and design.family else family.without_dsps
+    synthesis = f"synth_{family.name} {dsps}".strip()
     netlist = _synthesise(design.verilog() + _wrapper(design, part.pins), synthesis)
     reports = [_place(netlist, part, seed) for seed in SEEDS]
     rates = [min(clock["achieved"] for clock in each["fmax"].values()) for each in reports]
-    used = {kind: each["used"] for kind, each in reports[0]["utilization"].items()}
-    optional = (used.get(kind, 0) for kind in (part.multiplier, "ICESTORM_SPRAM"))
-    return Figures(median(rates), used[part.cell], used[part.ram], *optional)
+    counts = reports[0]["utilization"]
+    used = {name: counts[cell]["used"] for cell, name in family.resources.items() if cell in counts}
+    others = (used.get(name, 0) for name in ("block_rams", "multipliers", "single_port_rams"))
+    return Figures(median(rates), used.get("logic_cells") or used["luts"], *others)
 
 
 def _wrapper(design: Design, pins: int) -> str:
@@ -89,7 +87,7 @@ def _synthesise(verilog: str, synthesis: str) -> str:
 
 
 def _place(netlist: str, part: Part, seed: int) -> dict:
-    tool = f"nextpnr-{part.family}"
+    tool = FAMILIES[part.family].placer
     arguments = f"{part.arguments} --freq 200 --timing-allow-fail --seed {seed}"
 
     def make(folder: Path) -> None:

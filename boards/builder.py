@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ..support.errors import ToolError
+from ..support.families import family_of
 from ..support.files import write_whole
 from ..support.tools import require_tool
 from . import capacity, programmer
@@ -60,7 +61,7 @@ def build(
     """Build a design for `board`, and write its bitstream, logs and summary into `out`."""
     # Amaranth is slow to import, and listing the boards does not need it.
     from .chip import Chip
-    from .families import family_of
+    from .families import pll_of
     from .toolchain import implement
 
     board, out = find_board(board), Path(out)
@@ -75,7 +76,7 @@ def build(
     stem = board.name if design == "link" else f"{board.name}.{design}"
     files = Outputs(out, stem, family.bitstream_suffix)
     files.protect(choices.get("force", False))
-    solve = partial(family.pll.solve, platform.default_clk_frequency / 1e6)
+    solve = partial(pll_of(platform).solve, platform.default_clk_frequency / 1e6)
     top = make_top(pipeline, board, solve, choices)
 
     # Whatever happens next, nothing from an earlier build may pass for this one's.

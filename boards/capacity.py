@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 from math import ceil
-from typing import NamedTuple
 
+from ..support.families import BUILDABLE, Family, Size
 from .board import BOARDS
 
 _FULL = 0.8  # placement may fail above this share of the logic
@@ -15,26 +15,9 @@ _SINGLE_PORT_KBITS = 256
 Counts = dict[str, dict[str, int]]  # for each resource, "used" and "available"
 
 
-class _Size(NamedTuple):
-    logic: int
-    block_rams: int
-    block_kbits: int
-    multipliers: int
-    single_port_rams: int = 0
-
-
-_SIZES = {
-    "iCE40HX1K": _Size(1280, 16, 4, 0),
-    "iCE40UP5K": _Size(5280, 30, 4, 8, single_port_rams=4),
-    "iCE40HX8K": _Size(7680, 32, 4, 0),
-    "GW1NR-LV9": _Size(8640, 26, 18, 20),
-    "LFE5U-12F": _Size(12144, 32, 18, 28),
-    "LFE5U-25F": _Size(24288, 56, 18, 28),
-    "LFE5U-45F": _Size(43848, 108, 18, 72),
-    "LFE5UM5G-45F": _Size(43848, 108, 18, 72),
-    "LFE5U-85F": _Size(83640, 208, 18, 156),
-    "LFE5UM5G-85F": _Size(83640, 208, 18, 156),
-}
+def size_of(part: str) -> Size | None:
+    sizes = (each for family in BUILDABLE for each in family.parts.items())
+    return next((size for device, size in sizes if part.startswith(device)), None)
 
 
 def logged(log: str, names: Mapping[str, str]) -> Counts:
@@ -47,8 +30,7 @@ def logged(log: str, names: Mapping[str, str]) -> Counts:
 
 def as_rated(counts: Counts, part: str) -> Counts:
     """Only what the vendor promises is available: nextpnr gives an ECP5 12F all of a 25F."""
-    size = next((size for device, size in _SIZES.items() if part.startswith(device)), None)
-    if size is None:
+    if (size := size_of(part)) is None:
         return counts
     rated = dict.fromkeys(_LOGIC, size.logic) | {"block_rams": size.block_rams}
     return {
@@ -70,10 +52,11 @@ def shortage(counts: Counts, block_kbits: int) -> str | None:
     ]
     if not short:
         return None
+    parts = [(family, *each) for family in BUILDABLE for each in family.parts.items()]
     roomy = (
         board.name
-        for device, size in _SIZES.items()
-        if _has_room(size, counts, block_kbits)
+        for family, device, size in sorted(parts, key=lambda each: each[2].logic)
+        if _has_room(family, size, counts, block_kbits)
         for board in BOARDS.values()
         if board.part.startswith(device)
     )
@@ -81,16 +64,16 @@ def shortage(counts: Counts, block_kbits: int) -> str | None:
     return f"the design does not fit: it needs {' and '.join(short)}; {advice}"
 
 
-def _has_room(size: _Size, counts: Counts, block_kbits: int) -> bool:
+def _has_room(family: Family, size: Size, counts: Counts, block_kbits: int) -> bool:
     def used(name: str) -> int:
         return counts.get(name, {}).get("used", 0)
 
     # On a part without single-port RAMs, block RAMs take their place.
     homeless = max(0, used("single_port_rams") - size.single_port_rams)
-    blocks = used("block_rams") + homeless * ceil(_SINGLE_PORT_KBITS / size.block_kbits)
+    blocks = used("block_rams") + homeless * ceil(_SINGLE_PORT_KBITS / family.block_kbits)
     return (
         size.logic >= max(map(used, _LOGIC)) * _SPARE
         and size.block_rams >= blocks
-        and size.block_kbits >= block_kbits
+        and family.block_kbits >= block_kbits
         and size.multipliers >= used("multipliers")
     )

@@ -7,8 +7,8 @@ from amaranth.build import Attrs, Pins, Resource, ResourceError, Subsignal
 from amaranth.lib import io
 
 from ..support.errors import InputError
+from ..support.families import family_of
 from .board import HFOSC, Board
-from .families import family_of
 
 
 def add_pins(platform: Any, board: Board) -> None:

@@ -8,9 +8,10 @@ from typing import Any
 
 from ..support.cache import cached
 from ..support.errors import ToolError
+from ..support.families import family_of
 from ..support.tools import run_tool, tool_identity
 from . import netlist
-from .families import family_of
+from .families import placer_command
 
 _TOP = "top"
 _REPORT = "report.json"
@@ -48,11 +49,11 @@ def implement(platform: Any, top: Any, clocks_mhz: Mapping[str, float]) -> Produ
         emit_src=False,
         script_after_read="; ".join([_AFTER_READ, *keep]),
         script_after_synth="check -assert",
-        synth_opts=family.synthesis_options,
+        synth_opts=f"{family.build_options} {family.with_dsps}".strip(),
     ).files
     commands = json.loads(files[f"build_{_TOP}.json"])["commands"]
     synthesise, place, *packing = (each for each in commands if each[0] != _NOT_NEEDED)
-    place = family.placer(place)
+    place = placer_command(platform, place)
     place += ["--freq", str(clocks_mhz[other]), "--timing-allow-fail", "--report", _REPORT]
     bitstream = _TOP + family.bitstream_suffix
     logs = {"synthesis": f"{_TOP}.rpt", "placement": f"{_TOP}.tim"}

@@ -12,6 +12,7 @@ from amaranth.back import rtlil
 from amaranth.lib import data, wiring
 
 from .. import golden
+from ..support import families
 from ..support.cache import cached
 from ..support.tools import tool_identity
 from .family import Target
@@ -117,7 +118,12 @@ def _generator() -> list[str | bytes]:
     """Everything that turns a description into Verilog."""
     folders = (Path(__file__).parent, Path(golden.__file__).parent)
     sources = (path.read_bytes() for each in folders for path in sorted(each.rglob("*.py")))
-    return [amaranth.__version__, tool_identity("yosys"), *sources]
+    return [
+        amaranth.__version__,
+        tool_identity("yosys"),
+        Path(families.__file__).read_bytes(),
+        *sources,
+    ]
 
 
 def _ports(component: wiring.Component) -> Iterator[tuple[str, wiring.Flow, Value]]:

@@ -1,4 +1,4 @@
-"""Which FPGA family a design is for, so that it can use that family's primitives."""
+"""Which family's primitives a component may instantiate as it is elaborated."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,8 +6,7 @@ from typing import Any
 from amaranth.vendor import LatticePlatform, SiliconBluePlatform
 
 from ..support.errors import InputError
-
-FAMILIES = ("ecp5", "ice40")
+from ..support.families import FAMILIES, ICE40, Family
 
 
 @dataclass(frozen=True)
@@ -21,17 +20,17 @@ class Target:
             raise InputError(f"unknown family {self.family!r}: choose from {', '.join(FAMILIES)}")
 
 
-def family_of(platform: Any) -> str | None:
-    """The family of the `platform` given to `elaborate`, or None if it is not in `FAMILIES`."""
+def primitives_for(platform: Any) -> Family | None:
+    """One of `FAMILIES` for the `platform` given to `elaborate`, or None for generic logic."""
     if isinstance(platform, SiliconBluePlatform):
-        return "ice40"
-    if isinstance(platform, Target | LatticePlatform) and platform.family in FAMILIES:
-        return platform.family
+        return ICE40
+    if isinstance(platform, Target | LatticePlatform) and platform.family:
+        return FAMILIES.get(platform.family)
     return None
 
 
 def is_ultraplus(platform: Any) -> bool:
-    """Whether it has the iCE40 UltraPlus's DSPs and large RAMs. A `Target` is taken to."""
+    """Whether the chip has an iCE40 UltraPlus's DSPs and SPRAMs. An iCE40 `Target` has."""
     if isinstance(platform, SiliconBluePlatform):
         return platform.device.startswith("iCE40UP")
-    return family_of(platform) == "ice40"
+    return primitives_for(platform) is ICE40

@@ -6,10 +6,10 @@ from amaranth import Cat, ClockSignal, Const, Instance, Module, Mux, Signal, Val
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from .family import family_of, is_ultraplus
+from ..support.families import ECP5
+from .family import is_ultraplus, primitives_for
 from .pins import fitted, pin_by_pin
 
-DSPS = {"ecp5": 28, "ice40": 8}  # in an ECP5 25F, and in an iCE40 UP5K
 _ECP5_BITS = 18
 
 
@@ -33,10 +33,10 @@ class Products(wiring.Component):
         )
 
     def elaborate(self, platform: Any) -> Module:
-        m, family = Module(), family_of(platform)
+        m, family = Module(), primitives_for(platform)
         if family is None:
             products = self._inferred(m, packed=False)
-        elif family == "ecp5" and not self.in_logic:
+        elif family is ECP5 and not self.in_logic:
             products = self._mult18x18d(m)
         elif is_ultraplus(platform) and not self.in_logic:
             products = self._inferred(m, packed=True)

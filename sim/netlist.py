@@ -9,21 +9,15 @@ from typing import Any
 from ..hdl import Design
 from ..support.cache import cached
 from ..support.errors import ToolError
+from ..support.families import FAMILIES, ICE40
 from ..support.tools import run_tool, tool_identity
 from .compiled import Compiled
 from .contents import write_for_yosys
 from .primitives import with_models
 
-_DEFAULT_FAMILY = "ice40"
-_COMMANDS = {"ice40": "synth_ice40 -dsp", "ecp5": "synth_ecp5"}
-
 # Elsewhere Yosys's models are a second opinion. It has none of the first two, and takes minutes
 # to read its own of the third.
 _OUR_MODELS = "DP16KD", "MULT18X18D", "SB_SPRAM256KA"
-_MODELLED = {
-    "ice40": "SB_(LUT4|CARRY|DFF(E?S[RS]|E)?|RAM40_4K|SPRAM256KA|MAC16)",
-    "ecp5": "LUT4|PFUMX|L6MUX21|CCU2C|TRELLIS_(FF|DPR16X4)|DP16KD|MULT18X18D",
-}
 # The modes that a pin chooses, which a model cannot refuse by itself.
 _TIED_LOW = {
     "DP16KD": "WEB|RST[AB]|CS[AB][0-2]",
@@ -32,7 +26,7 @@ _TIED_LOW = {
 }
 _SYNTHESIS = """
 read_verilog design.v
-{command} -top {top}
+synth_{family.name} {family.with_dsps} -top {top}
 check -assert
 delete =A:blackbox =A:whitebox
 splitnets
@@ -58,7 +52,7 @@ class Netlist(Compiled):
     optimisation = "-O1"
 
     def __init__(self, design: Design) -> None:
-        self.family = design.family or _DEFAULT_FAMILY
+        self.family = design.family or ICE40.name
         super().__init__(replace(design, family=self.family))
 
     def source(self) -> tuple[str, str]:
@@ -75,7 +69,7 @@ class Netlist(Compiled):
 
 def synthesise(design: Design, family: str) -> Synthesised:
     verilog = design.verilog()
-    script = _SYNTHESIS.format(command=_COMMANDS[family], top=design.name)
+    script = _SYNTHESIS.format(family=FAMILIES[family], top=design.name)
 
     def make(folder: Path) -> None:
         write_for_yosys(folder / "design.v", verilog)
@@ -91,7 +85,7 @@ def _refuse_unmodelled(module: dict[str, Any], family: str) -> None:
     clock = module["ports"]["clk"]["bits"]
     for cell in module["cells"].values():
         kind, pins = cell["type"], cell["connections"]
-        if not re.fullmatch(_MODELLED[family], kind):
+        if not re.fullmatch(FAMILIES[family].modelled_cells, kind):
             raise ToolError(f"the {family} netlist holds a {kind}, which has no model")
         for pin, bits in pins.items():
             if re.fullmatch(_TIED_LOW.get(kind, ""), pin) and bits != ["0"]:

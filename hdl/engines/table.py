@@ -9,13 +9,12 @@ from amaranth import Cat, Const, Module, Value
 from amaranth.utils import ceil_log2
 
 from ...golden import Axis, Table
+from ...support.families import ICE40
 from ..datapath import Node, Sum, clamp
 from ..datapath.node import narrowed
 from ..ram import Ram
 from ..tuning.table_loader import TableLoader
 from .colour import Colour
-
-_ICE40_BLOCK_BITS = 4096
 
 
 class _Lookup(Node):
@@ -25,7 +24,7 @@ class _Lookup(Node):
         # Yosys 0.71 loses the contents of an iCE40 block that is not full. So each RAM's width is
         # a power of two, and a small one repeats itself, under copies of its own address bits.
         for width in (bits for bits in (8, 4, 2, 1) if self.width & bits):
-            depth = max(1 << len(inputs[0]), _ICE40_BLOCK_BITS // width)
+            depth = max(1 << len(inputs[0]), ICE40.block_kbits * 1024 // width)
             init = np.resize(words >> low & (1 << width) - 1, depth).tolist()
             ram = Ram(width, depth, init, writable=loader is not None)
             m.submodules += ram

@@ -10,9 +10,9 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
-from ..family import family_of
+from ..family import primitives_for
 from ..flops import delayed
-from ..products import DSPS, Products
+from ..products import Products
 from ..ram import Ram
 from .plan import CLOCKS_PER_TERM
 from .program import DRAIN_CLOCKS, Program
@@ -102,7 +102,7 @@ class Accumulators(wiring.Component):
         m.d.comb += rom.r_addr.eq(row)
 
         found: list[list[Value]] = [[] for _ in range(lanes)]
-        dsps = DSPS.get(family_of(platform) or "", 0)
+        dsps = family.dsps if (family := primitives_for(platform)) else 0
         for number in range(lanes // 2 * self._half):
             pair, at = divmod(number, self._half)
             products = Products(self._bits, bits, in_logic=number >= dsps)

@@ -8,7 +8,8 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
-from ..family import Target, family_of
+from ...support.families import ECP5
+from ..family import Target, primitives_for
 from ..verilog.module import LONGEST_CLEARING
 from .blank import blank_words
 from .blocks import block_count
@@ -54,10 +55,10 @@ class Ram(wiring.Component):
         return block_count(Shape.cast(shape).width, depth, family, writable)
 
     def elaborate(self, platform: Any) -> Module:
-        family = family_of(platform)
-        if family and self.blocks(self.shape, self.depth, family, self.writable):
+        family = primitives_for(platform)
+        if family and self.blocks(self.shape, self.depth, family.name, self.writable):
             words = self._words()
-            if family == "ecp5":
+            if family is ECP5:
                 return ecp5_ram(self, words)
             if any(words) and self.r_domain == "sync":
                 return ice40_ram(self, words)

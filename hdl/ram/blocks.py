@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from math import ceil
 
-# The width and depth of one block, in each of its aspects.
-_ECP5 = {1: 16384, 2: 8192, 4: 4096, 9: 2048, 18: 1024, 36: 512}
-_ICE40 = {2: 2048, 4: 1024, 8: 512, 16: 256}
+from ...support.families import ECP5, ICE40
 
 
 @dataclass(frozen=True, order=True)
@@ -21,7 +19,7 @@ class Tiling:
 def ecp5_tiling(width: int, depth: int) -> Tiling:
     return min(
         Tiling(ceil(width / bits) * ceil(depth / words), ceil(depth / words), bits, words)
-        for bits, words in _ECP5.items()
+        for bits, words in ECP5.block_shapes.items()
     )
 
 
@@ -29,14 +27,14 @@ def ice40_tiling(width: int, depth: int) -> Tiling:
     """Rows may share a block, which can mask its writes. Yosys weighs the choice likewise."""
     tilings = (
         Tiling(ceil(width * ceil(depth / words) / bits), ceil(depth / words), bits, words)
-        for bits, words in _ICE40.items()
+        for bits, words in ICE40.block_shapes.items()
     )
     return min(tilings, key=lambda tiling: 128 * tiling.blocks + width * tiling.rows)
 
 
 def block_count(width: int, depth: int, family: str, writable: bool) -> int:
     """None for a memory that is so small that Yosys makes it from logic."""
-    if family == "ecp5":
+    if family == ECP5.name:
         blocks = ecp5_tiling(width, depth).blocks
         small = ceil(width / 4) * ceil(depth / 16) <= 16 * blocks  # a LUT RAM is 16 x 4 bits
     else:

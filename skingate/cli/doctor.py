@@ -3,17 +3,17 @@
 import argparse
 
 from ..support.errors import ToolError
+from ..support.families import BUILDABLE
 from .outcome import Outcome, Status, columns
 
 # Each tool, what it is for, and whether the base install brings it.
 _TOOLS = (
     ("yosys", "every circuit command", True),
-    ("nextpnr-ice40", "build, iCE40", True),
-    ("icepack", "build, iCE40", True),
-    ("nextpnr-ecp5", "build, ECP5", True),
-    ("ecppack", "build, ECP5", True),
-    ("nextpnr-himbaechel-gowin", "build, Gowin", True),
-    ("gowin_pack", "build, Gowin", True),
+    *(
+        (tool, f"build, {family.title}", True)
+        for family in BUILDABLE
+        for tool in (family.placer, family.packer)
+    ),
     ("iceprog", "--program, iCE40", False),
     ("openFPGALoader", "--program, ECP5 and Gowin", False),
     ("c++", "--sim compiled or netlist, --port sim", False),

@@ -54,7 +54,7 @@ def test_the_default_model_builds(name, tmp_path, programmed, monkeypatch):
     assert result.fmax_mhz >= result.clock_mhz >= least_mhz
     assert 0 < result.resources["block_rams"]["used"] <= result.resources["block_rams"]["available"]
     assert not programmed.exists()
-    (size,) = (size for device, size in capacity._SIZES.items() if part.startswith(device))
+    size = capacity.size_of(part)
     logic = result.resources.get("logic_cells") or result.resources["luts"]
     assert (logic["available"], result.resources["block_rams"]["available"]) == size[:2]
 

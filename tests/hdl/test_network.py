@@ -13,6 +13,7 @@ from skingate.golden.network import Layer, Taps
 from skingate.hdl import Options, top_level
 from skingate.sim import Bench, netlist
 from skingate.support.errors import InputError
+from skingate.support.families import ICE40
 
 slow = pytest.mark.slow
 SIZES = [(1, 1), (7, 9), (8, 8), (9, 7), (33, 70), (20, 97), (20, 97), (3, 40), (70, 17)]
@@ -59,11 +60,11 @@ def test_with_stages_and_vendor_primitives(random_network, blotches, stages, inp
 
 
 @slow
-@pytest.mark.parametrize(("synthesis", "dsps"), [("synth_ice40 -dsp", 8), ("synth_ice40", 0)])
+@pytest.mark.parametrize(("option", "dsps"), [("-dsp", 8), ("", 0)])
 def test_the_ice40_netlist_is_right_with_and_without_dsps(
-    random_network, blotches, monkeypatch, synthesis, dsps
+    random_network, blotches, monkeypatch, option, dsps
 ):
-    monkeypatch.setitem(netlist._COMMANDS, "ice40", synthesis)
+    monkeypatch.setattr(netlist, "FAMILIES", {"ice40": replace(ICE40, with_dsps=option)})
     network = random_network(1, depth=3, top_level=0, activation_bits=6, weight_bits=5, word=4)
     options = Options("stream", "score", size=(24, 16), family="ice40")
     with Bench(Pipeline(network), options, "netlist") as bench:

@@ -1,5 +1,6 @@
 # amaranth: UnusedElaboratable=no
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from skingate.hdl import Design
 from skingate.hdl.products import Products
 from skingate.sim import SIMULATORS, netlist
 from skingate.sim.netlist import synthesise
+from skingate.support.families import ICE40
 
 slow = pytest.mark.slow
 
@@ -71,7 +73,7 @@ def test_so_it_does_for_wide_factors_and_for_no_family(family, bits, dsps):
 
 
 def test_an_ice40_netlist_is_right_without_dsps_too(monkeypatch):
-    monkeypatch.setitem(netlist._COMMANDS, "ice40", "synth_ice40")
+    monkeypatch.setattr(netlist, "FAMILIES", {"ice40": replace(ICE40, with_dsps="")})
     assert "SB_MAC16" not in [cell["type"] for cell in cells_of("ice40", 6, 5)]
 
 

@@ -76,7 +76,7 @@ def test_a_fault_that_only_the_netlist_has_is_caught(family, monkeypatch, noise)
     ],
 )
 def test_the_ram_model_against_yosyss_mapping(exercise_ram, monkeypatch, width, depth, writable):
-    monkeypatch.setattr("skingate.hdl.ram.family_of", lambda platform: None)
+    monkeypatch.setattr("skingate.hdl.ram.primitives_for", lambda platform: None)
     design = exercise_ram("netlist", "ecp5", width, depth, writable)
     assert "DP16KD" not in design.verilog()
     found = synthesise(design, "ecp5").module["cells"].values()
