@@ -1,6 +1,7 @@
 # amaranth: UnusedElaboratable=no
 """A component with flat, named ports: what simulators run and what is exported."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -16,7 +17,7 @@ from ..support import families
 from ..support.cache import cached
 from ..support.tools import tool_identity
 from .family import Target
-from .verilog import to_verilog
+from .verilog import Verilog, to_verilog
 
 
 @dataclass(frozen=True)
@@ -103,14 +104,21 @@ class Design:
 
     def verilog(self) -> str:
         """One Verilog-2005 module."""
+        return self.printed().text
+
+    def printed(self) -> Verilog:
+        """That module, with its memories' contents and its primitives as data."""
         if self.recipe is None:
             return to_verilog(self.rtlil, self.name, self.ports)
 
         def write(folder: Path) -> None:
-            (folder / "design.v").write_text(to_verilog(self.rtlil, self.name, self.ports))
+            printed = to_verilog(self.rtlil, self.name, self.ports)
+            (folder / "design.json").write_text(json.dumps(printed))
 
         made_from = [self.recipe, str(self.family), *self.ports, *_generator()]
-        return (cached("designs", made_from, write) / "design.v").read_text()
+        return Verilog(
+            *json.loads((cached("designs", made_from, write) / "design.json").read_bytes())
+        )
 
 
 @cache

@@ -71,7 +71,8 @@ class Icarus(Simulator):
         folder = os.path.dirname(require_tool(self.program))
         if folder not in os.get_exec_path():
             os.environ["PATH"] = os.pathsep.join([folder, *os.get_exec_path()])
-        verilog = with_models(self.design.verilog())
+        printed = self.design.printed()
+        verilog = with_models(printed.text, printed.primitives)
 
         def make(folder: Path) -> None:
             (folder / "design.v").write_text(verilog)

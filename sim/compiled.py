@@ -2,9 +2,9 @@
 
 import ctypes
 import platform
-import re
 from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,6 @@ import numpy as np
 from ..hdl import Design
 from ..support.cache import cached
 from ..support.tools import run_tool, tool_identity
-from .contents import write_for_yosys
 from .primitives import with_models
 from .simulator import Columns, Simulator, port_type
 
@@ -20,8 +19,6 @@ _DRIVER = Path(__file__).with_name("driver.cpp")
 _FLAGS = ["-std=c++17", "-shared", "-fPIC", "-fno-semantic-interposition", "-DNDEBUG", "-w"]
 if platform.system() == "Windows":  # ctypes ignores PATH, so it would not find MinGW's own DLLs
     _FLAGS.append("-static")
-# CXXRTL's memories start as zeros anyway, and Yosys is slow to unroll these loops.
-_CLEARING = re.compile(r"initial begin : clear_.*?\bend\n", re.DOTALL)
 _SCRIPT = """
 rename -top top
 proc
@@ -48,8 +45,8 @@ class Compiled(Simulator):
         library = compile_model(design, *self.source(), self.optimisation)
         self._library, self._model = load_model(library, self.cleanup)
 
-    def source(self) -> tuple[str, str]:
-        """The Verilog to simulate, and the Yosys commands that read it from design.v."""
+    def source(self) -> tuple[dict[str, str], str]:
+        """The files to simulate, by name, and the Yosys commands that read their design.v."""
         return exported_source(self.design)
 
     def run(self, pins: Columns, beats: Columns | None = None) -> Columns:
@@ -79,9 +76,10 @@ class Compiled(Simulator):
         }
 
 
-def exported_source(design: Design) -> tuple[str, str]:
+def exported_source(design: Design) -> tuple[dict[str, str], str]:
     read = f"read_verilog -defer design.v; hierarchy -check -top {design.name}"
-    return with_models(_CLEARING.sub("", design.verilog())), read
+    _, files, primitives = design.printed()
+    return files | {"design.v": with_models(files["design.v"], primitives)}, read
 
 
 def load_model(path: Path, cleanup: ExitStack) -> tuple[ctypes.CDLL, ctypes.c_void_p]:
@@ -99,17 +97,16 @@ def addresses(columns: Columns, ports: Iterable[str]) -> ctypes.Array:
 
 
 def compile_model(
-    design: Design, verilog: str, read: str, optimisation: str, clocks: Sequence[str] = ()
+    design: Design, files: dict[str, str], read: str, optimisation: str, clocks: Sequence[str] = ()
 ) -> Path:
     """A library with the driver's `run` or, given the ports that are `clocks`, its `play`."""
-    driver, ports = _DRIVER.read_text(), _ports_header(design)
-    script, flags = read + _SCRIPT, [*_FLAGS, optimisation]
+    files = files | {"driver.cpp": _DRIVER.read_text(), "model.ys": read + _SCRIPT}
+    ports, flags = _ports_header(design), [*_FLAGS, optimisation]
 
     def make(folder: Path) -> None:
         (folder / "cxxrtl/capi").mkdir(parents=True)
-        write_for_yosys(folder / "design.v", verilog)
-        (folder / "driver.cpp").write_text(driver)
-        (folder / "model.ys").write_text(script)
+        for name, text in files.items():
+            (folder / name).write_text(text)
         run_tool("yosys", ["-q", "model.ys"], folder, label="translating the circuit")
         model = (folder / "design.cc").read_text()
         header = f"{ports}#define SETTLES_AT_ONCE {int('bool converged = false' not in model)}\n"
@@ -121,7 +118,7 @@ def compile_model(
         run_tool("c++", arguments, folder, label="compiling the circuit")
 
     tools = [tool_identity("yosys"), tool_identity("c++"), platform.machine(), *flags]
-    made_from = [verilog, driver, ports, script, *tools, *clocks]
+    made_from = [*chain(*files.items()), ports, *tools, *clocks]
     return cached("compiled", made_from, make) / "model.so"
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,11 @@ from ..support.errors import ToolError
 from ..support.families import FAMILIES, ICE40
 from ..support.tools import run_tool, tool_identity
 from .compiled import Compiled
-from .contents import write_for_yosys
 from .primitives import with_models
 
 # Elsewhere Yosys's models are a second opinion. It has none of the first two, and takes minutes
 # to read its own of the third.
-_OUR_MODELS = "DP16KD", "MULT18X18D", "SB_SPRAM256KA"
+_OUR_MODELS = {"DP16KD", "MULT18X18D", "SB_SPRAM256KA"}
 # The modes that a pin chooses, which a model cannot refuse by itself.
 _TIED_LOW = {
     "DP16KD": "WEB|RST[AB]|CS[AB][0-2]",
@@ -55,7 +55,7 @@ class Netlist(Compiled):
         self.family = design.family or ICE40.name
         super().__init__(replace(design, family=self.family))
 
-    def source(self) -> tuple[str, str]:
+    def source(self) -> tuple[dict[str, str], str]:
         family = self.family
         netlist = synthesise(self.design, family)
         _refuse_unmodelled(netlist.module, family)
@@ -64,19 +64,20 @@ class Netlist(Compiled):
             "read_verilog -defer -overwrite design.v; "
             f"hierarchy -check -top {self.design.name}"
         )
-        return with_models(netlist.verilog, _OUR_MODELS), read
+        cells = {cell["type"] for cell in netlist.module["cells"].values()}
+        return {"design.v": with_models(netlist.verilog, cells & _OUR_MODELS)}, read
 
 
 def synthesise(design: Design, family: str) -> Synthesised:
-    verilog = design.verilog()
     script = _SYNTHESIS.format(family=FAMILIES[family], top=design.name)
+    files = design.printed().for_yosys | {"synthesis.ys": script}
 
     def make(folder: Path) -> None:
-        write_for_yosys(folder / "design.v", verilog)
-        (folder / "synthesis.ys").write_text(script)
+        for name, text in files.items():
+            (folder / name).write_text(text)
         run_tool("yosys", ["-q", "synthesis.ys"], folder, label=f"synthesising for {family}")
 
-    folder = cached("netlists", [verilog, script, tool_identity("yosys")], make)
+    folder = cached("netlists", [*chain(*files.items()), tool_identity("yosys")], make)
     modules = json.loads((folder / "netlist.json").read_text())["modules"]
     return Synthesised((folder / "netlist.v").read_text(), modules[design.name])
 

@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...support.families import ECP5
 from ..family import Target, primitives_for
-from ..verilog.module import LONGEST_CLEARING
+from ..verilog.memories import LONGEST_CLEARING
 from .blank import blank_words
 from .blocks import block_count
 from .ecp5 import ecp5_ram

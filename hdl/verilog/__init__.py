@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...support.cache import cached
 from ...support.tools import run_tool, tool_identity
-from .module import ModuleWriter
+from .module import ModuleWriter, Verilog
 
 _FLATTEN = """
 read_rtlil design.il
@@ -26,7 +26,7 @@ write_json design.json
 """
 
 
-def to_verilog(rtlil: str, name: str, ports: Sequence[str]) -> str:
+def to_verilog(rtlil: str, name: str, ports: Sequence[str]) -> Verilog:
     """The module `name` and all that it holds, as one module with `ports` in that order."""
 
     def flatten(folder: Path) -> None:
@@ -36,4 +36,4 @@ def to_verilog(rtlil: str, name: str, ports: Sequence[str]) -> str:
 
     folder = cached("verilog", [rtlil, _FLATTEN, tool_identity("yosys")], flatten)
     module = json.loads((folder / "design.json").read_text())["modules"][name]
-    return ModuleWriter(name, ports, module).text()
+    return ModuleWriter(name, ports, module).verilog()

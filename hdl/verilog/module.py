@@ -7,14 +7,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
+from .memories import hex_file, initial_statements
 from .names import Namespace
 from .nets import Net, Nets, literal, selection
-from .operators import NARROWABLE, Bits, Cell, expression, natural_width
+from .operators import NARROWABLE, Bits, Cell, Name, expression, natural_width
 
 _BOOKKEEPING = re.compile(r"src|hdlname|init|unused_bits|enum_.*|amaranth\..*|module_not_derived")
-LONGEST_CLEARING = 256  # words; Yosys unrolls a loop in time quadratic in its length
+
+
+class Verilog(NamedTuple):
+    """One module, and what simulators need to know about it.
+
+    `text` is what is exported. `for_yosys` is the same module as files by name: design.v, and the
+    memories' contents beside it. As statements, a large table takes Yosys longer than all the rest.
+    `primitives` are the vendor's cells that the module instantiates.
+    """
+
+    text: str
+    for_yosys: dict[str, str]
+    primitives: list[str]
 
 
 class ModuleWriter:
@@ -71,9 +84,10 @@ class ModuleWriter:
         return f"{next(ports, 'data')}_q"
 
     def _word(self, memory: str, address: Bits, whole: int, width: int) -> str:
-        return f"{memory}[{self._nets.value(address)}]{selection(range(width), whole)}"
+        text = f"{memory}[{self._nets.value(address)}]{selection(range(width), whole)}"
+        return Name(text) if width == whole and self._nets.are_whole(address) else text
 
-    def text(self) -> str:
+    def verilog(self) -> Verilog:
         self._body()  # a first draft, to learn how each wire is read
         for net in self._nets.reached:
             if cell := self._unnamed.get(net):
@@ -84,8 +98,21 @@ class ModuleWriter:
             for port, about in self._ports.items()
         )
         head = f"module {self._name}(\n" + ",\n".join(ports) + "\n);"
-        blocks = ("\n".join(map(_wrapped, block)) for block in self._body() if block)
-        return "\n\n".join([head, *blocks, "endmodule\n"])
+        declared, *logic = map(_block, self._body())
+        inline, loaded, files = [], [], {}
+        for name, cell in self._memories.items():
+            declaration = _memory(name, cell)
+            inline.append(_block([declaration, *initial_statements(name, cell)]))
+            loaded.append(declaration)
+            if "INIT" in cell.parameters:
+                files[f"{name}.hex"] = hex_file(cell)
+                loaded.append(f'initial $readmemh("{name}.hex", {name});')
+        text, short = (
+            "\n\n".join(filter(None, [head, declared, *memories, *logic, "endmodule\n"]))
+            for memories in (inline, loaded)
+        )
+        primitives = sorted({cell.type for cell in self._instances.values()})
+        return Verilog(text, {"design.v": short} | files, primitives)
 
     def _settle(self, net: Net, cell: Cell) -> None:
         if net.narrowable:
@@ -124,8 +151,7 @@ class ModuleWriter:
             [f"always @(posedge {clock}) begin", *(f"  {each}" for each in lines[::-1]), "end"]
             for clock, lines in clocked.items()
         ]
-        memories = [_memory(*each) for each in self._memories.items()]
-        return [declared[::-1], *memories, *instances, assigned[::-1], *processes, outputs]
+        return [declared[::-1], *instances, assigned[::-1], *processes, outputs]
 
     def _register(self, net: Net, cell: Cell) -> str:
         bits = cell.ports["Q"]
@@ -161,22 +187,9 @@ def _memory_ports(cell: Cell, side: str, *pins: str) -> Iterator[list[Bits]]:
         yield [bits[at * len(bits) // count : (at + 1) * len(bits) // count] for bits in joined]
 
 
-def _memory(name: str, cell: Cell) -> list[str]:
-    width, depth = cell.number("WIDTH"), cell.number("SIZE")
-    digits = cell.parameters.get("INIT")
-    lines = [f"{_attributes(cell.attributes)}{_declaration('reg', width, name)} [0:{depth - 1}];"]
-    loop = f"for (at = 0; at < {depth}; at = at + 1) {name}[at] = {width}'d0;"
-    clearing = [f"initial begin : clear_{name}", "  integer at;", f"  {loop}", "end"]
-    if digits is None:  # no result depends on it, but simulators would spread its unknowns
-        return [*lines, "`ifndef SYNTHESIS", *clearing, "`endif"]
-    if "1" not in digits and depth <= LONGEST_CLEARING:
-        return [*lines, *clearing]
-    words = [literal(digits[at : at + width]) for at in range(0, len(digits), width)][::-1]
-    entries = [f"{name}[{at}] = {word};" for at, word in enumerate(words)]
-    across = max(1, 78 // (max(map(len, entries)) + 1))
-    rows = (" ".join(entries[at : at + across]) for at in range(0, depth, across))
-    # Yosys takes time quadratic in the size of an initial block.
-    return [*lines, *(f"initial begin {row} end" for row in rows)]
+def _memory(name: str, cell: Cell) -> str:
+    declaration = _declaration("reg", cell.number("WIDTH"), name)
+    return f"{_attributes(cell.attributes)}{declaration} [0:{cell.number('SIZE') - 1}];"
 
 
 def _range(width: int) -> str:
@@ -203,7 +216,6 @@ def _listed(items: Iterable[str]) -> list[str]:
     return [f"  {line}" for line in ",\n".join(items).splitlines()]
 
 
-def _wrapped(line: str) -> str:
-    return textwrap.fill(
-        line, 100, initial_indent="  ", subsequent_indent=" " * 8, break_long_words=False
-    )
+def _block(lines: Iterable[str]) -> str:
+    wrapper = textwrap.TextWrapper(100, "  ", " " * 8, break_long_words=False)
+    return "\n".join(map(wrapper.fill, lines))

@@ -1,11 +1,10 @@
 """Names for a netlist's bits, and the text that refers to them."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from .operators import Bits
+from .operators import Bits, Inverse, Name
 
 
 @dataclass(eq=False)
@@ -47,11 +46,16 @@ class Nets:
         if len(parts) > 1:
             return f"{{{', '.join(reversed(parts))}}}"
         net = runs[0][0]
-        loose = nested and net and net.inline and not re.fullmatch(r"~?\w+(\[[^]]*\])?", parts[0])
+        loose = nested and net and net.inline and not isinstance(parts[0], Name | Inverse)
         return f"({parts[0]})" if loose else parts[0]
 
     def operand(self, bits: Bits) -> str:
         return self.value(bits, nested=True)
+
+    def are_whole(self, bits: Bits) -> bool:
+        """Whether `bits` are only constants and whole named nets."""
+        runs = self._runs(bits)
+        return all(not net.inline and len(span) == net.width for net, span in runs if net)
 
     def _runs(self, bits: Bits) -> Iterator[tuple[Net | None, range | str]]:
         """Stretches of one net's bits in order, and stretches of constant digits."""
@@ -74,7 +78,7 @@ class Nets:
         net.reads.append(span)
         if net.inline and net.formula:
             return net.formula(len(span))
-        return net.name + selection(span, net.width)
+        return Name(net.name + selection(span, net.width))
 
 
 def selection(span: range, width: int) -> str:

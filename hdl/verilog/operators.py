@@ -19,6 +19,14 @@ _SHIFTING = {"$shl": "<<", "$shr": ">>", "$shift": ">>", "$sshr": ">>>"}
 NARROWABLE = {*_UNARY, *_BINARY, "$mux", "$pmux", "$shl"}
 
 
+class Name(str):
+    """Text that names a net, or part of one. As an operand it needs no parentheses."""
+
+
+class Inverse(str):
+    """`~` and a `Name`. It needs parentheses only behind another unary operator."""
+
+
 @dataclass(frozen=True)
 class Cell:
     type: str
@@ -56,7 +64,9 @@ def expression(cell: Cell, width: int, operand: Callable[[Bits], str]) -> str:
         return f"$signed({text})" if signed and cell.number(f"{port}_SIGNED") else text
 
     def prefixed(sign: str, text: str) -> str:
-        return f"{sign}({text})" if text.startswith("~") else sign + text
+        if isinstance(text, Inverse):
+            return f"{sign}({text})"
+        return Inverse(sign + text) if sign == "~" and isinstance(text, Name) else sign + text
 
     if kind in _UNARY:
         return prefixed(_UNARY[kind], side("A", width))

@@ -33,7 +33,7 @@ def test_yosys_has_the_same_model(monkeypatch):
         "integer i;", "integer i; initial for (i = 0; i < 16384; i = i + 1) mem[i] = 0;"
     )
     theirs = theirs.replace("[15:0] DATAOUT", "[15:0] DATAOUT = 0")
-    monkeypatch.setattr(cocotb_host, "with_models", lambda verilog: verilog + theirs)
+    monkeypatch.setattr(cocotb_host, "with_models", lambda verilog, _: verilog + theirs)
     exercise("cocotb", "ice40", 20, 20000)
 
 
