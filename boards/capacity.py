@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from math import ceil
 
-from ..support.families import BUILDABLE, Family, Size
+from ..support.families import BUILDABLE, Family, PartSize
 from .board import BOARDS
 
 _FULL = 0.8  # placement may fail above this share of the logic
@@ -15,7 +15,7 @@ _SINGLE_PORT_KBITS = 256
 Counts = dict[str, dict[str, int]]  # for each resource, "used" and "available"
 
 
-def size_of(part: str) -> Size | None:
+def size_of(part: str) -> PartSize | None:
     sizes = (each for family in BUILDABLE for each in family.parts.items())
     return next((size for device, size in sizes if part.startswith(device)), None)
 
@@ -64,7 +64,7 @@ def shortage(counts: Counts, block_kbits: int) -> str | None:
     return f"the design does not fit: it needs {' and '.join(short)}; {advice}"
 
 
-def _has_room(family: Family, size: Size, counts: Counts, block_kbits: int) -> bool:
+def _has_room(family: Family, size: PartSize, counts: Counts, block_kbits: int) -> bool:
     def used(name: str) -> int:
         return counts.get(name, {}).get("used", 0)
 

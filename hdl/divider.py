@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""Long division, for what is needed once a frame."""
+"""A bit-serial restoring divider, for quotients that are needed once a frame."""
 
 from typing import Any
 
@@ -9,10 +9,11 @@ from amaranth.lib.wiring import In, Out
 
 
 class Divider(wiring.Component):
-    """`numerator` // `denominator`, or all ones if that does not fit `quotient`.
+    """`quotient` is `numerator` // `denominator`, unsigned, or all ones if that does not fit.
 
-    It takes two clocks a bit: `done` follows `start` by `latency` clocks, in which the denominator
-    must stay. `quotient` and `by_zero` then hold until the next start.
+    It does one division at a time, at two clocks for each bit of the numerator. `start` loads the
+    numerator, and `done` pulses `latency` clocks later. The denominator must not change meanwhile.
+    `quotient` and `by_zero` then hold until the next `start`.
     """
 
     def __init__(self, numerator_bits: int, denominator_bits: int, quotient_bits: int) -> None:

@@ -4,7 +4,7 @@ from amaranth import Cat, Const, Value
 
 
 def fitted(value: Value, pins: int) -> Value:
-    """With zeros up to `pins`."""
+    """`value`, zero-extended to `pins` bits."""
     return Cat(value, Const(0, pins - len(value)))
 
 

@@ -7,7 +7,7 @@ needs, with the delays that line them up.
 
 from .adders import add, inverted
 from .conditions import all_of, any_of, at_least, negate, settled
-from .node import Node, Setting, above, constant
+from .node import Node, Setting, constant, shift_right
 from .operations import clamp, maximum, minimum, multiply, select
 from .schedule import Schedule
 from .sum import Sum
@@ -18,7 +18,6 @@ __all__ = [
     "Schedule",
     "Setting",
     "Sum",
-    "above",
     "add",
     "all_of",
     "any_of",
@@ -34,5 +33,6 @@ __all__ = [
     "negate",
     "select",
     "settled",
+    "shift_right",
     "tabulate",
 ]

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from .adders import add
-from .node import Node, above, constant, digits, shared
+from .node import Node, constant, digits, shared, shift_right
 from .rom import rom
 from .schedule import needed
 
@@ -28,7 +28,7 @@ class Addend(NamedTuple):
 @shared
 def total(terms: Terms, offset: int = 0) -> Addend:
     """The sum of weight * node over the terms, plus the offset."""
-    plans = (_tree(_with_offset(addends, offset), None) for addends in _plans(terms))
+    plans = (_tree(_with_offset(addends, offset), None) for addends in _candidates(terms))
     return min(plans, key=lambda plan: _cost(plan.node))
 
 
@@ -36,14 +36,14 @@ def total(terms: Terms, offset: int = 0) -> Addend:
 def floored(terms: Terms, offset: int, bits: int) -> tuple[Node, int, int]:
     """(sum + offset) >> bits, as the node, sign and constant of sign * node + constant."""
     plans = []
-    for addends in _plans(terms):
+    for addends in _candidates(terms):
         lowest = min(addends, key=lambda each: (each.shift, -each.sign))
         # The tree takes its lowest addend's sign, and x >> n is -((2^n - 1 - x) >> n).
         sign = lowest.sign
         whole, part = divmod(offset if sign > 0 else (1 << bits) - 1 - offset, 1 << bits)
         turned = [each._replace(sign=each.sign * sign) for each in addends]
         top = _tree(_with_offset(turned, part >> lowest.shift << lowest.shift), 1)
-        plans.append((above(top.node, bits - top.shift), sign, sign * whole))
+        plans.append((shift_right(top.node, bits - top.shift), sign, sign * whole))
     return min(plans, key=lambda plan: _cost(plan[0]))
 
 
@@ -53,7 +53,7 @@ def _binary(weight: int) -> Digits:
 
 
 def _signed_digits(weight: int) -> Digits:
-    """The form with the fewest digits of 1 and -1."""
+    """The canonical signed-digit form, which has the fewest digits of 1 and -1."""
     for at in range(weight.bit_length() + 1):
         if weight & 1:
             yield at, 2 - weight % 4
@@ -61,17 +61,17 @@ def _signed_digits(weight: int) -> Digits:
         weight >>= 1
 
 
-def _plans(terms: Terms) -> Iterator[list[Addend]]:
-    for spelling in (_binary, _signed_digits):
-        addends = [each for term in terms for each in _addends(*term, spelling)]
+def _candidates(terms: Terms) -> Iterator[list[Addend]]:
+    for recoding in (_binary, _signed_digits):
+        addends = [each for term in terms for each in _addends(*term, recoding)]
         yield addends
         if len(addends) <= _MOST_TO_FACTOR:
             yield _factored(addends)
 
 
-def _addends(node: Node, weight: int, spelling: Callable[[int], Digits]) -> list[Addend]:
+def _addends(node: Node, weight: int, recoding: Callable[[int], Digits]) -> list[Addend]:
     if len(list(_signed_digits(weight))) <= 2.5 * -(-node.width // 4):
-        return [Addend(node, *digit) for digit in spelling(weight)]
+        return [Addend(node, *digit) for digit in recoding(weight)]
     # A long constant is cheaper as a table of multiples for each 4-bit digit of the node.
     zeros = _trailing_zeros(weight)
     multiples = (
@@ -135,5 +135,6 @@ def _pair(a: Addend, b: Addend, favoured: int | None) -> Addend:
 
 
 def _cost(output: Node) -> int:
+    """An estimate of the logic cells behind `output`."""
     logic = sum(node.width for node in needed([output]) if node.clocks)
     return logic + _CELLS_A_CLOCK * output.time

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from amaranth import Cat, Value
 
 from .adders import add
-from .node import Node, above, constant, shared
+from .node import Node, constant, shared, shift_right
 from .sum import Number, Sum, common_unit
 
 _GATE_INPUTS = 8
@@ -15,7 +15,7 @@ _WIDEST_TO_LIST = 10  # bits of a node whose values are few enough to try one by
 
 
 class Curve(NamedTuple):
-    """The meaning of a node that is a monotonic function of `argument`, one entry a value."""
+    """Marks a node as a monotonic function of `argument`. `table` has its result for each value."""
 
     argument: Node
     table: tuple[int, ...]
@@ -41,35 +41,35 @@ def at_least(left: Sum | Number, right: Sum | Number, *, strictly: bool = False)
         node, weight = margin.terms[0]
         if isinstance(node.meaning, Curve):
             argument, table = node.meaning
-            return one_where(argument, (weight * each + margin.offset >= 0 for each in table))
+            return in_range(argument, (weight * each + margin.offset >= 0 for each in table))
         if node.width <= _WIDEST_TO_LIST:
-            return one_where(node, (weight * each + margin.offset >= 0 for each in node.values))
+            return in_range(node, (weight * each + margin.offset >= 0 for each in node.values))
     margin /= common_unit(weight for _, weight in margin.terms)
     # Shifted right by its whole width, the margin is 0 or -1: its sign bit.
     sign = (margin / (1 << ceil(max(margin.hi + 1, -margin.lo)).bit_length())).floor()
     return at_least(sign.within(-1, 0), 0)
 
 
-def one_where(x: Node, holds: Iterable[bool]) -> Node:
-    """A condition on x, given for each of its values. It must hold on one run of them."""
+def in_range(x: Node, holds: Iterable[bool]) -> Node:
+    """A range check on x. `holds` is its result for each value, and is true on one interval."""
     run = [value for value, true in zip(x.values, holds, strict=True) if true]
     if not run:
         return constant(0)
     assert run[-1] - run[0] == len(run) - 1
-    return all_of(_reaches(x, run[0]), negate(_reaches(x, run[-1] + 1)))
+    return all_of(_at_least_constant(x, run[0]), negate(_at_least_constant(x, run[-1] + 1)))
 
 
 @shared
-def _reaches(x: Node, bound: int) -> Node:
+def _at_least_constant(x: Node, bound: int) -> Node:
     """x >= bound."""
     if not x.lo < bound <= x.hi:
         return constant(int(bound <= x.lo))
     if x.width > 1:
         zeros = (bound & -bound).bit_length() - 1 if bound else x.width - 1
         if zeros:
-            return _reaches(above(x, zeros), bound >> zeros)
+            return _at_least_constant(shift_right(x, zeros), bound >> zeros)
         margin = add(x, constant(-bound))
-        return _reaches(above(margin, margin.width - 1), 0)
+        return _at_least_constant(shift_right(margin, margin.width - 1), 0)
     return Node("test", (lambda v: v) if bound else (lambda v: ~v), (x,), 0, 1, clocks=0)
 
 
@@ -94,7 +94,7 @@ def any_of(*conditions: Node) -> Node:
 
 
 def settled(condition: Node) -> Node:
-    """The condition straight from a register, as an output should be."""
+    """The condition with a register as its last step, as an output port needs."""
     if condition.clocks or condition.is_constant:
         return condition
     return Node("verdict", lambda v: v, (condition,), 0, 1)

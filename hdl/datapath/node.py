@@ -8,16 +8,16 @@ from typing import Any
 
 from amaranth import Const, Module, Shape, Signal, Value
 
-# Asking twice for the same operation on the same nodes gives the same node, so terms are shared.
+# The same operation on the same nodes gives the same node, so common subexpressions are shared.
 shared = lru_cache(maxsize=1 << 12)
 
 
 @dataclass(eq=False, repr=False)
 class Node:
-    """`logic` of `inputs`, from `lo` to `hi`, registered unless `clocks` is 0.
+    """An integer from `lo` to `hi`: `logic` applied to `inputs`, registered unless `clocks` is 0.
 
-    `ones` are bits that are known to be set. `meaning` tells later operations what the node is,
-    so that they can simplify.
+    It is valid `time` clocks after the graph's inputs. `ones` are bits that are always set.
+    `meaning` describes the node to later operations, so that they can simplify.
     """
 
     name: str
@@ -65,9 +65,9 @@ class Node:
 
 
 class Setting(Node):
-    """A value that stays the same for a whole frame, and so needs a copy rather than a delay.
+    """A value that is constant for a frame, so each pipeline stage needs a copy, not a delay.
 
-    `logic(time)` is high when the copy for `time` must be loaded from the signal in `meaning`.
+    `meaning` is the register. `logic(time)` is the load enable of the copy for the stage at `time`.
     """
 
     @classmethod
@@ -84,7 +84,7 @@ def constant(value: int) -> Node:
 
 @shared
 def narrowed(x: Node, lo: int, hi: int) -> Node:
-    """`x`, for a caller who knows that it lies from `lo` to `hi` whenever it matters."""
+    """`x` with its range cut to `lo` to `hi`. The result is undefined if `x` is outside that."""
     lo, hi = max(lo, x.lo), min(hi, x.hi)
     if lo >= hi:
         return constant(lo)
@@ -92,7 +92,7 @@ def narrowed(x: Node, lo: int, hi: int) -> Node:
 
 
 @shared
-def above(x: Node, bits: int) -> Node:
+def shift_right(x: Node, bits: int) -> Node:
     """x >> bits."""
     lo, hi = x.lo >> bits, x.hi >> bits
     if lo == hi:
@@ -101,8 +101,8 @@ def above(x: Node, bits: int) -> Node:
 
 
 @shared
-def below(x: Node, bits: int) -> Node:
-    """x modulo 2^bits."""
+def low_bits(x: Node, bits: int) -> Node:
+    """The lowest `bits` bits of x, unsigned."""
     top = (1 << bits) - 1
     if x.is_constant:
         return constant(x.lo & top)
@@ -112,4 +112,4 @@ def below(x: Node, bits: int) -> Node:
 def digits(x: Node, bits: int) -> list[Node]:
     """`x` in base 2^bits, lowest first. Only the highest digit can be negative."""
     *lower, highest = range(0, x.width, bits)
-    return [*(below(above(x, at), bits) for at in lower), above(x, highest)]
+    return [*(low_bits(shift_right(x, at), bits) for at in lower), shift_right(x, highest)]

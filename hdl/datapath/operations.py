@@ -1,4 +1,4 @@
-"""What is not linear: products and choices."""
+"""Operations that are not linear: multiplexers, minimum, maximum and multiplication."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -32,28 +32,28 @@ def maximum(*values: Sum) -> Sum:
     def larger(a: Sum, b: Sum) -> Sum:
         return select(at_least(a, b), a, b).within(max(a.lo, b.lo), max(a.hi, b.hi))
 
-    return _tournament(larger, values)
+    return _reduce_tree(larger, values)
 
 
 def minimum(*values: Sum) -> Sum:
     def smaller(a: Sum, b: Sum) -> Sum:
         return select(at_least(a, b), b, a).within(min(a.lo, b.lo), min(a.hi, b.hi))
 
-    return _tournament(smaller, values)
+    return _reduce_tree(smaller, values)
 
 
 def clamp(x: Sum, lo: int, hi: int) -> Sum:
     return minimum(maximum(x, Sum.of(lo)), Sum.of(hi))
 
 
-def _tournament(winner: Callable[[Sum, Sum], Sum], values: Sequence[Sum]) -> Sum:
+def _reduce_tree(combine: Callable[[Sum, Sum], Sum], values: Sequence[Sum]) -> Sum:
     while len(values) > 1:
-        values = [reduce(winner, values[at : at + 2]) for at in range(0, len(values), 2)]
+        values = [reduce(combine, values[at : at + 2]) for at in range(0, len(values), 2)]
     return values[0]
 
 
 def multiply(a: Sum, b: Sum) -> Sum:
-    """a * b, in logic: one row of the wider factor for each bit of the narrower."""
+    """a * b, in logic: one partial product for each bit of the narrower factor."""
     if not a.terms or not b.terms:
         return a * b.offset if a.terms else b * a.offset
     factors = (a / a.unit).node(), (b / b.unit).node()

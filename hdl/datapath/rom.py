@@ -8,7 +8,7 @@ from operator import and_, or_
 from amaranth import Const, Module, Mux, Value
 from amaranth.lib.memory import Memory
 
-from .node import Node, above, below, constant, shared
+from .node import Node, constant, low_bits, shared, shift_right
 
 _LEAF_BITS = 4  # one LUT a bit
 _LONE_LEAF_BITS = 5  # two levels of LUTs, which is worth it where it saves a clock
@@ -16,8 +16,10 @@ _CHOICE_BITS = 2
 
 
 class _Leaf(Node):
-    """Yosys turns a multiplexer in front of a flip-flop into a set or reset of its own, which is
-    slow and packs badly. So the table is stored XORed with an address bit, and an XOR comes last.
+    """A ROM of one or two levels of LUTs.
+
+    Yosys turns a multiplexer in front of a flip-flop into a set or reset, which is slow and packs
+    badly. So the words are stored XORed with an address bit, and an XOR comes last.
     """
 
     def build(self, m: Module, *inputs: Value) -> Value:
@@ -45,10 +47,10 @@ def rom(address: Node, words: tuple[int, ...]) -> Node:
         slots[value % len(slots)] = word
     leaf_bits = bits if bits <= _LONE_LEAF_BITS else _LEAF_BITS
     size = 1 << leaf_bits
-    index = below(address, leaf_bits)
+    index = low_bits(address, leaf_bits)
     level = [_leaf(index, slots[at : at + size]) for at in range(0, len(slots), size)]
     for at in range(leaf_bits, bits, _CHOICE_BITS):
-        choice = below(above(address, at), _CHOICE_BITS)
+        choice = low_bits(shift_right(address, at), _CHOICE_BITS)
         size = 1 << _CHOICE_BITS
         level = [
             _choose(choice, level[start : start + size]) for start in range(0, len(level), size)
@@ -78,7 +80,7 @@ def _choose(choice: Node, options: Sequence[Node | None]) -> Node | None:
         for at in range(len(options).bit_length() - 1):
             bit = select[at] if at < len(select) else Const(0)
             pairs = zip(level[::2], level[1::2], strict=True)
-            level = [b if a is None else a if b is None else _blend(bit, b, a) for a, b in pairs]
+            level = [b if a is None else a if b is None else _gate_mux(bit, b, a) for a, b in pairs]
         return level[0]
 
     lo, hi = min(each.lo for each in used), max(each.hi for each in used)
@@ -86,6 +88,6 @@ def _choose(choice: Node, options: Sequence[Node | None]) -> Node | None:
     return Node("table", logic, (choice, *used), lo, hi, ones=ones)
 
 
-def _blend(bit: Value, ones: Value, zeros: Value) -> Value:
+def _gate_mux(bit: Value, ones: Value, zeros: Value) -> Value:
     """A multiplexer as gates, for the reason that _Leaf gives."""
     return zeros ^ (zeros ^ ones) & bit.as_signed()

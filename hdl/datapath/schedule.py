@@ -9,7 +9,7 @@ from .node import Node, Setting
 
 
 def needed(outputs: Iterable[Node]) -> list[Node]:
-    """The nodes behind some outputs, less constants, each after its inputs."""
+    """The nodes that `outputs` depend on, without constants, in topological order."""
     found, waiting = set(), list(outputs)
     while waiting:
         node = waiting.pop()
@@ -20,20 +20,23 @@ def needed(outputs: Iterable[Node]) -> list[Node]:
 
 
 class Schedule:
-    """Emits the nodes behind `outputs` into `m`. Data registers run free and have no reset."""
+    """Emits the nodes that `outputs` depend on into `m`, with delays that align their inputs.
+
+    The pipeline takes new inputs every clock. Its registers have no enable and no reset.
+    """
 
     def __init__(self, m: Module, outputs: Iterable[Node]) -> None:
         self._m = m
         self._taps: dict[Node, list[Signal]] = {}
         self._copies: dict[tuple[Node, int], Signal] = {}
-        self._steady: set[Node] = set()  # settings, and mere wiring of them
+        self._static: set[Node] = set()  # settings, and combinational functions of them
         self._names: Counter[str] = Counter()
         for node in needed(outputs):
             wires_settings = (
-                node.inputs and not node.clocks and self._steady.issuperset(node.inputs)
+                node.inputs and not node.clocks and self._static.issuperset(node.inputs)
             )
             if isinstance(node, Setting) or wires_settings:
-                self._steady.add(node)
+                self._static.add(node)
             else:
                 self._taps[node] = [self._emit(node, node.time)]
 
@@ -41,7 +44,7 @@ class Schedule:
         """The node's value, delayed to `time` clocks after the graph's inputs."""
         if node.is_constant:
             return Const(node.lo, node.shape)
-        if node in self._steady:
+        if node in self._static:
             if (node, time) not in self._copies:
                 self._copies[node, time] = self._emit(node, time)
             return self._copies[node, time]

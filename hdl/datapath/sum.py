@@ -1,4 +1,4 @@
-"""Exact linear combinations of nodes, which cost nothing until their value is needed."""
+"""Exact linear combinations of nodes. They become adders only when their value is needed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -86,11 +86,12 @@ class Sum:
         return node, sign * unit * (1 << shift), self.offset
 
     def added_up(self) -> "Sum":
+        """The same value as one term, so that later formulas share its adders."""
         node, weight, offset = self.affine()
         return Sum.of(node) * weight + offset
 
     def within(self, lo: Number, hi: Number) -> "Sum":
-        """The same value, for a caller who knows its range better than intervals do."""
+        """The same value with a tighter range than interval arithmetic gives. See `narrowed`."""
         node, weight, offset = self.affine()
         least, most = sorted((bound - offset) / weight for bound in (lo, hi))
         return Sum.of(narrowed(node, ceil(least), floor(most))) * weight + offset

@@ -14,7 +14,10 @@ from .table import table_mask, table_score
 
 @dataclass(frozen=True)
 class Classifier:
-    """With a `tuning`, `registers` take the place of the pipeline's constants."""
+    """Builds the datapath node of each output field from a pixel's `Colour`.
+
+    With a `tuning`, `registers` take the place of the pipeline's constants.
+    """
 
     pipeline: Pipeline
     tuning: Tuning | None

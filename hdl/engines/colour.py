@@ -7,7 +7,6 @@ from ...golden import colour as golden
 from ..datapath import (
     Node,
     Sum,
-    above,
     add,
     all_of,
     at_least,
@@ -20,6 +19,7 @@ from ..datapath import (
     multiply,
     nearly_linear,
     select,
+    shift_right,
 )
 
 _HALF = Fraction(1, 2)
@@ -107,7 +107,7 @@ class Colour:
         low = add(add(p, f), p, 4)  # 17 p + f
         middle = add(add(p, constant(1), 6), p, 1)  # 3 p + 64
         high = add(add(p, e, 3), f, 1)  # p + 8 e + 2 f
-        return Sum.of(above(add(add(low, middle, 7), high, 10), golden.YCBCR_SHIFT))
+        return Sum.of(shift_right(add(add(low, middle, 7), high, 10), golden.YCBCR_SHIFT))
 
     def _primary(self, row: int) -> Sum:
         rows, black = golden.inverse_matrix(self.standard)

@@ -28,7 +28,7 @@ _EXACT_BITS = LIMIT.bit_length() - 1
 
 
 def ellipse_mask(ellipse: Ellipse, colour: Colour, threshold: int) -> Node:
-    """score >= threshold. A Cb column meets the ellipse in one run, whose ends a table holds."""
+    """score >= threshold. For each Cb, a table holds the lowest and highest Cr that is inside."""
     if threshold == 0:
         return constant(1)
     cb, cr, fraction_bits = _chroma(ellipse, colour)
@@ -37,7 +37,7 @@ def ellipse_mask(ellipse: Ellipse, colour: Colour, threshold: int) -> Node:
     v = np.array(along.table) * step - ellipse.centre[1]
     runs = {}
     for column, chroma in zip(across.argument.values, across.table, strict=True):
-        lowest, highest = _crossing(ellipse, chroma * step - ellipse.centre[0], threshold)
+        lowest, highest = _column_span(ellipse, chroma * step - ellipse.centre[0], threshold)
         if len(inside := np.flatnonzero((lowest <= v) & (v <= highest))):
             runs[column] = along.argument.lo + int(inside[0]), along.argument.lo + int(inside[-1])
     if not runs:
@@ -52,7 +52,7 @@ def ellipse_mask(ellipse: Ellipse, colour: Colour, threshold: int) -> Node:
     return all_of(in_window, at_least(from_start, 0), negate(at_least(past_end, 0)))
 
 
-def _crossing(ellipse: Ellipse, u: int, threshold: int) -> tuple[int, int]:
+def _column_span(ellipse: Ellipse, u: int, threshold: int) -> tuple[int, int]:
     """The whole v with a u^2 + 2 b u v + c v^2 <= limit, by the quadratic formula."""
     a, b, c = ellipse.matrix
     limit = (255 - threshold) * LIMIT // 127
@@ -77,7 +77,7 @@ def ellipse_score(ellipse: Ellipse, colour: Colour) -> Sum:
         127 * weight * ((span.astype(object) << CENTRE_BITS - fraction_bits) - centre) ** 2
         for span, weight, centre in parts
     ]
-    tables, bits = _shortest(
+    tables, bits = _narrowest_tables(
         exact, spans, ellipse.score_at(spans[0][:, None], spans[1], fraction_bits)
     )
     score = Sum()
@@ -90,7 +90,7 @@ def ellipse_score(ellipse: Ellipse, colour: Colour) -> Sum:
     return select(all_of(*tests, at_least(score, 0)), score.within(0, 255), 0)
 
 
-def _shortest(
+def _narrowest_tables(
     exact: list[np.ndarray], spans: list[np.ndarray], wanted: np.ndarray
 ) -> tuple[list[np.ndarray], int]:
     """Tables whose sum, rounded down, is the score: with as few fraction bits as keep it exact."""
@@ -139,7 +139,7 @@ def _transformed(transform: LumaTransform, y: Sum, chroma: Sum) -> Sum:
 
 
 def _curve(chroma: Sum) -> Curve:
-    """The earliest node that fixes a chroma (OpenCV's B - Y or R - Y), and the chroma by it."""
+    """The earliest node that determines a chroma (OpenCV's B - Y or R - Y), with their table."""
     node, weight, offset = chroma.affine()
     argument, table = node.meaning if isinstance(node.meaning, Curve) else (node, node.values)
     return Curve(argument, tuple(int(weight * each + offset) for each in table))

@@ -55,7 +55,7 @@ class _Quotient:
 
 
 def rule_holds(rule: Rule, colour: Colour, tests: dict[int, Node]) -> Node:
-    """The verdict. `tests` take the place of some of the rule's steps, by index."""
+    """A bit that is high where the rule holds. `tests` replace some of its steps, by index."""
     values: list[Any] = []
     for at, step in enumerate(rule.steps):
         operands = [values[index] for index in step.operands]

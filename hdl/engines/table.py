@@ -17,7 +17,7 @@ from ..tuning.table_loader import TableLoader
 from .colour import Colour
 
 
-class _Lookup(Node):
+class _RamRead(Node):
     def build(self, m: Module, *inputs: Value) -> Value:
         words, loader = self.meaning
         parts, low = [], 0
@@ -63,9 +63,9 @@ def table_score(
 
 
 def _read(address: Node, words: np.ndarray, bits: int, loader: Any) -> Node:
-    """The RAM's own registers, and one more behind the multiplexer that joins its blocks."""
+    """A table's entry, after the RAM's latency and a register behind its blocks' multiplexer."""
     top = (1 << bits) - 1
-    return _Lookup("entry", Cat, (address,), 0, top, Ram.latency + 1, meaning=(words, loader))
+    return _RamRead("entry", Cat, (address,), 0, top, Ram.latency + 1, meaning=(words, loader))
 
 
 def _address(axes: Sequence[Axis], colour: Colour, bank: Node | None = None) -> Node:

@@ -6,12 +6,15 @@ from dataclasses import replace
 from ...golden import Network
 from ..stage import StageCircuit, StageConfig
 from .circuit import NetworkCircuit
-from .halver import Halver
+from .decimator import Decimator
 
 
 def network_circuit(network: Network, config: StageConfig) -> StageCircuit:
+    """The network's stage, with a `Decimator` around it if frames can be wide enough to halve."""
     width, height = config.size
     if not network.halves(width):
         return NetworkCircuit(network, config)
     seen = max(network.halves_from - 1, -(-width // 2)), height
-    return Halver(NetworkCircuit(network, replace(config, size=seen)), config, network.halves_from)
+    return Decimator(
+        NetworkCircuit(network, replace(config, size=seen)), config, network.halves_from
+    )

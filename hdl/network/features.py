@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from ...golden import Axis, Network, Table
 from ...golden.network import Contrast, Feature
 from ...golden.network.features import FARTHEST_CONTRAST, bits_of
-from ..datapath import Node, Schedule, Sum, above, at_least, minimum, select
+from ..datapath import Node, Schedule, Sum, at_least, minimum, select, shift_right
 from ..engines.colour import Colour
 from ..engines.table import axis_bin, table_level
 from ..flops import at_line_start, delayed
@@ -18,15 +18,16 @@ from ..line_buffers import Flow, columns
 from ..ram import Ram
 from ..stage import StageConfig, marked_beat
 from ..streams import free_running
-from .raster import LINE
+from .line_tracker import LINE
 
 _COLUMN_CLOCKS = 2 + Ram.latency
 
 
-class Features(wiring.Component):
-    """Gives the `values` of each tick on `i`, `latency` clocks later. One tick a clock.
+class FeatureExtractor(wiring.Component):
+    """Gives the features of each beat on `i` as `values`, `latency` clocks later, one beat a clock.
 
-    Between ticks, and for phantoms, they are zero. `guide` is the first, `guide_latency` later.
+    `values` is zero between beats and on flush lines, which `line` marks. `guide` is the first
+    feature alone, `guide_latency` clocks after the beat.
     """
 
     def __init__(self, network: Network, config: StageConfig) -> None:
@@ -57,7 +58,7 @@ class Features(wiring.Component):
         here, there = self._luma_at(0, 0), self._luma_at(contrast.up, contrast.left)
         rise = (here - there).added_up()
         size = select(at_least(rise, Sum()), rise, -rise).within(0, 255).node()
-        steps = Sum.of(above(size, contrast.step.bit_length() - 1))
+        steps = Sum.of(shift_right(size, contrast.step.bit_length() - 1))
         return minimum(steps, Sum.of((1 << contrast.bits) - 1)).node()
 
     def _luma_at(self, up: int, left: int) -> Sum:

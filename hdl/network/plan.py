@@ -3,8 +3,8 @@
 A band is the 8 lines of one row of cells. Step t runs while band t + 1 comes in, and computes one
 row of each layer that is due: row j of a layer at step (j << level) + lag.
 
-The layers of one level share a ring of slots. A slot holds one word of channels for a whole row.
-The ring turns by one slot for each of the level's rows, so a row's age picks its slot.
+The layers of one level share a ring buffer of slots. A slot holds one word of channels for a whole
+row. The ring advances by one slot for each of the level's rows, so a row's age gives its slot.
 """
 
 from dataclasses import dataclass
@@ -18,12 +18,13 @@ FEWEST_TERMS = 4  # of a group, so that its sums have left before the next are r
 
 @dataclass(frozen=True)
 class Plan:
-    """Lists go by source: the features, and then each layer."""
+    """A network's schedule and memory map. In its lists, 0 is the features and n is layer n."""
 
     network: Network
 
     @cached_property
     def lags(self) -> list[int]:
+        """The step at which each source's first row is computed."""
         lags, levels = [0], self.network.levels
         for layer in self.network.layers:
             ready = (lags[source] + (row << levels[source]) for source, row, _ in layer.offsets())
@@ -32,7 +33,7 @@ class Plan:
 
     @property
     def lines(self) -> int:
-        """From a pixel to its score: a band to fill, one to compute, and half to interpolate."""
+        """The delay in lines: the last lag, a band to fill, one to compute, and half to blend."""
         return (self.lags[-1] + 2) * CELL + CELL // 2
 
     @property
@@ -40,19 +41,19 @@ class Plan:
         return max(self.network.levels)
 
     def age(self, number: int, source: int, row: int, step: int) -> int:
-        """The turns of its ring since the row that layer `number` reads at `step` was written."""
+        """How far its ring has advanced since the row that layer `number` reads was written."""
         level = self.network.levels[source]
         wanted = (step - self.lags[number] >> level) + row
         return (step >> level) - (self.lags[source] >> level) - wanted
 
     def steps(self, number: int) -> range:
-        """Those at which a layer is due, in one period of the schedule."""
+        """The steps at which layer `number` is due, in one period of the schedule."""
         every = 1 << self.network.levels[number]
         return range(self.lags[number] % every, 1 << self.top_level, every)
 
     @cached_property
     def rows_kept(self) -> list[int]:
-        """Zero for the features and the last layer, which have RAMs of their own."""
+        """The rows of each source in its ring. The features and the last layer have other RAMs."""
         kept = [0] * len(self.lags)
         for number, layer in enumerate(self.network.layers[1:], 2):
             for source, row, _ in layer.offsets():
@@ -69,7 +70,7 @@ class Plan:
         return sum(self.rows_kept[n] * self.words(n) for n, at in enumerate(levels) if at == level)
 
     def pitch(self, level: int, width: int) -> int:
-        """The addresses of one slot, for frames up to `width`."""
+        """The number of addresses in one slot, for frames up to `width`."""
         return -(-max(1, width // CELL) >> self.top_level) << self.top_level - level
 
     def ring_words(self, width: int, below: int | None = None) -> int:

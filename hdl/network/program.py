@@ -24,7 +24,7 @@ class Program:
 
     @cached_property
     def terms(self) -> list[dict[str, int]]:
-        """The word to read. It is above the frame, and so zero, until step `from_step`."""
+        """The word that each term reads. It is above the frame, so zero, until `from_step`."""
         numbers = range(1, len(self.plan.lags))
         return [term for number in numbers for term in self._terms_of(number)]
 
@@ -46,7 +46,7 @@ class Program:
 
     @cached_property
     def first_terms(self) -> list[int]:
-        """Of each layer, and then their count."""
+        """The index of each layer's first term, and then the number of all terms."""
         return [0, *accumulate(map(self.plan.terms, self.plan.network.layers))]
 
     @cached_property
@@ -58,7 +58,7 @@ class Program:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """By clock, channel of the group, and input of the half word."""
+        """Indexed by clock, by the group's channel, and by input within the half word."""
         lanes, half, rows = 2 * self._word, self._word // CLOCKS_PER_TERM, []
         for layer in self.plan.network.layers:
             shape = self._groups(layer) * lanes, self.plan.terms_per_group(layer) * self._word
@@ -69,7 +69,7 @@ class Program:
 
     @cached_property
     def biases(self) -> np.ndarray:
-        """By clock of a group's drain, and channel within it."""
+        """Indexed by the clock in which a sum drains, and by channel within that clock."""
         lanes = 2 * self._word
         rows = [
             np.pad(each.biases, (0, -each.channels % lanes)) for each in self.plan.network.layers
@@ -78,7 +78,7 @@ class Program:
 
     @cached_property
     def sum_range(self) -> range:
-        """What any channel's sum can be, for any activations whatever."""
+        """The range of every channel's sum, over all possible activations."""
         network = self.plan.network
         most = (1 << network.activation_bits) - 1
         weights = [layer.matrix.astype(np.int64) for layer in network.layers]

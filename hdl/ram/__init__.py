@@ -1,4 +1,4 @@
-"""The one RAM that every design uses."""
+"""A simple dual-port RAM, generic or built from a family's block RAMs."""
 
 from collections.abc import Iterable
 from typing import Any

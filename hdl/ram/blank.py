@@ -1,4 +1,4 @@
-"""A deep `Ram` without contents, on its way to Verilog.
+"""A deep `Ram` with no initial contents, in a form that converts to Verilog quickly.
 
 Amaranth would write its zeros bit by bit, which takes a second a megabit. So it is given as the two
 cells that Yosys would make of it, which pass through Yosys untouched, as black boxes.
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def blank_words(m: Module, ram: "Ram") -> Value:
-    """The words, behind `ram`'s write port. Returns the first register of its read port."""
+    """Add the memory and `ram`'s write port to `m`. Returns the first read register."""
     width = len(Value.cast(ram.r_data))
     addressed, read = Signal(width), Signal(width, name="read_data")
     m.submodules.words = Instance(

@@ -8,7 +8,7 @@ from ...support.families import ECP5, ICE40
 
 @dataclass(frozen=True, order=True)
 class Tiling:
-    """A multiplexer chooses among `rows`. The least tiling has the fewest blocks, then rows."""
+    """Blocks in `rows`, behind a multiplexer. Tilings sort by their blocks, then their rows."""
 
     blocks: int
     rows: int
@@ -33,7 +33,7 @@ def ice40_tiling(width: int, depth: int) -> Tiling:
 
 
 def block_count(width: int, depth: int, family: str, writable: bool) -> int:
-    """None for a memory that is so small that Yosys makes it from logic."""
+    """The block RAMs needed, or 0 for a memory so small that Yosys makes it from logic."""
     if family == ECP5.name:
         blocks = ecp5_tiling(width, depth).blocks
         small = ceil(width / 4) * ceil(depth / 16) <= 16 * blocks  # a LUT RAM is 16 x 4 bits

@@ -53,13 +53,13 @@ def ecp5_ram(ram: "Ram", words: Sequence[int]) -> Module:
             part = [word >> bits.start & (1 << width) - 1 for word in contents]
             m.submodules[f"block{row}_{column}"] = _block(width, _initial(part, width, depth), pins)
 
-    asked = Signal(range(tiling.rows), reset_less=True)
-    shown = Signal.like(asked)
+    read_row = Signal(range(tiling.rows), reset_less=True)
+    output_row = Signal.like(read_row)
     with m.If(ram.r_en):
-        m.d[ram.r_domain] += asked.eq(ram.r_addr[low:])
+        m.d[ram.r_domain] += read_row.eq(ram.r_addr[low:])
     with m.If(ram.r_out_en):
-        m.d[ram.r_domain] += shown.eq(asked)
-    m.d.comb += r_data.eq(Cat(rows).word_select(shown, len(rows[0])) if rows[1:] else rows[0])
+        m.d[ram.r_domain] += output_row.eq(read_row)
+    m.d.comb += r_data.eq(Cat(rows).word_select(output_row, len(rows[0])) if rows[1:] else rows[0])
     return m
 
 

@@ -37,13 +37,13 @@ def ice40_ram(ram: "Ram", words: Sequence[int]) -> Module:
 
     outputs = []
     for at in range(0, len(places), lanes):
-        held = places[at : at + lanes]
+        block_bits = places[at : at + lanes]
         pins = Signal(_PINS, name=f"block{at // lanes}_data")
-        outputs.append(pins[_FIRST_PIN[lanes] :: step][: len(held)])
+        outputs.append(pins[_FIRST_PIN[lanes] :: step][: len(block_bits)])
         m.submodules[f"block{at // lanes}"] = Instance(
             "SB_RAM40_4K",
             p_READ_MODE=exact_log2(step),
-            **_initial(np.array([table[row] >> bit & 1 for row, bit in held], np.uint8)),
+            **_initial(np.array([table[row] >> bit & 1 for row, bit in block_bits], np.uint8)),
             i_RCLK=ClockSignal(),
             i_RCLKE=ram.r_en,
             i_RE=Const(1),
@@ -51,30 +51,32 @@ def ice40_ram(ram: "Ram", words: Sequence[int]) -> Module:
             o_RDATA=pins,
             i_WCLK=ClockSignal(),
             i_WE=Const(1),
-            **_write_port(ram, held, step, low),
+            **_write_port(ram, block_bits, step, low),
         )
 
-    asked = Signal(range(tiling.rows), reset_less=True)
+    read_row = Signal(range(tiling.rows), reset_less=True)
     word = Signal(width, reset_less=True)
     with m.If(ram.r_en):
-        m.d.sync += asked.eq(ram.r_addr[low:])
+        m.d.sync += read_row.eq(ram.r_addr[low:])
     with m.If(ram.r_out_en):
-        m.d.sync += word.eq(Cat(outputs).word_select(asked, width))
+        m.d.sync += word.eq(Cat(outputs).word_select(read_row, width))
     m.d.comb += Value.cast(ram.r_data).eq(word)
     return m
 
 
-def _write_port(ram: "Ram", held: list[tuple[int, int]], step: int, low: int) -> dict[str, Any]:
+def _write_port(
+    ram: "Ram", block_bits: list[tuple[int, int]], step: int, low: int
+) -> dict[str, Any]:
     """Rows that share a block are kept apart by its mask, which only the widest aspect has."""
     mode, enable, address, data, mask = 0, Const(0), Cat(), Cat(), Cat()
     if ram.writable:
         address, w_data = ram.w_addr[:low], Value.cast(ram.w_data)
-        data = Cat(w_data[bit].replicate(step) for _, bit in held)
-        if held[0][0] == held[-1][0]:
-            mode, enable = exact_log2(step), ram.w_en & (ram.w_addr[low:] == held[0][0])
+        data = Cat(w_data[bit].replicate(step) for _, bit in block_bits)
+        if block_bits[0][0] == block_bits[-1][0]:
+            mode, enable = exact_log2(step), ram.w_en & (ram.w_addr[low:] == block_bits[0][0])
         else:
             enable, group = ram.w_en, ram.w_addr[exact_log2(_CELLS) :]
-            mask = Cat(group != row * step + part for row, _ in held for part in range(step))
+            mask = Cat(group != row * step + part for row, _ in block_bits for part in range(step))
     return {
         "p_WRITE_MODE": mode,
         "i_WCLKE": enable,

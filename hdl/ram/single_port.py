@@ -1,4 +1,4 @@
-"""A large RAM with one address, which an iCE40 UltraPlus has a megabit of."""
+"""A large single-port RAM, of which an iCE40 UltraPlus has a megabit."""
 
 from typing import Any
 
@@ -58,9 +58,11 @@ class SinglePortRam(wiring.Component):
                     i_POWEROFF=Const(1),  # active low
                     o_DATAOUT=outputs[-1],
                 )
-        asked = Signal(range(rows), reset_less=True)
+        read_row = Signal(range(rows), reset_less=True)
         word = Signal(self.width, reset_less=True)
-        words = Cat(outputs).word_select(asked, columns * _DATA_PINS) if rows > 1 else Cat(outputs)
-        m.d.sync += [asked.eq(chosen), word.eq(words)]
+        words = (
+            Cat(outputs).word_select(read_row, columns * _DATA_PINS) if rows > 1 else Cat(outputs)
+        )
+        m.d.sync += [read_row.eq(chosen), word.eq(words)]
         m.d.comb += self.r_data.eq(word)
         return m

@@ -31,18 +31,18 @@ class Verilog(NamedTuple):
 
 
 class ModuleWriter:
-    """A wire that has no name in the design, and is read once, is written where it is read."""
+    """Prints a module of Yosys's JSON. An unnamed wire that is read once is inlined."""
 
     def __init__(self, name: str, ports: Sequence[str], module: dict[str, Any]) -> None:
         self._name, self._ports = name, {port: module["ports"][port] for port in ports}
         self._names, self._nets = Namespace([name, *ports]), Nets()
-        self._wishes: dict[tuple[int | str, ...], str] = {}
+        self._design_names: dict[tuple[int | str, ...], str] = {}
         self._initial: dict[int | str, str] = {}
         self._wires = module["netnames"]
-        for wish, wire in self._wires.items():
-            is_named = not wire["hide_name"] and not re.search(r"port\$\d+", wish)
-            if is_named and wire["bits"] and wish not in ports:
-                self._wishes[tuple(wire["bits"])] = wish
+        for hint, wire in self._wires.items():
+            is_named = not wire["hide_name"] and not re.search(r"port\$\d+", hint)
+            if is_named and wire["bits"] and hint not in ports:
+                self._design_names[tuple(wire["bits"])] = hint
             digits = wire["attributes"].get("init", "")[::-1]
             self._initial |= {b: d for b, d in zip(wire["bits"], digits, strict=False) if d != "x"}
         self._registers: dict[Net, Cell] = {}
@@ -52,21 +52,23 @@ class ModuleWriter:
         for port, about in self._ports.items():
             if about["direction"] == "input":
                 self._nets.add(Net(port, len(about["bits"])), about["bits"])
-        for wish, cell in module["cells"].items():
-            self._add(wish, Cell.of(cell))
+        for hint, cell in module["cells"].items():
+            self._add(hint, Cell.of(cell))
         for instance, cell in self._instances.items():
             for port, bits in cell.ports.items():  # what nothing else drives is an output
-                free: Bits = [b for b in bits if isinstance(b, int) and b not in self._nets.homes]
+                free: Bits = [b for b in bits if isinstance(b, int) and b not in self._nets.drivers]
                 if free:
                     self._nets.add(Net(self._names.claim(f"{instance}_{port}"), len(free)), free)
 
-    def _add(self, wish: str, cell: Cell) -> None:
+    def _add(self, hint: str, cell: Cell) -> None:
         if cell.type in ("$dff", "$dffe"):
             bits = cell.ports["Q"]
-            name = self._names.claim(self._wishes.get(tuple(bits)) or self._port_held_in(bits))
+            name = self._names.claim(
+                self._design_names.get(tuple(bits)) or self._port_held_in(bits)
+            )
             self._registers[self._nets.add(Net(name, len(bits)), bits)] = cell
         elif cell.type == "$mem_v2":
-            name = self._names.claim(re.sub(r"U\$\d+$", "memory", wish))
+            name = self._names.claim(re.sub(r"U\$\d+$", "memory", hint))
             self._memories[name] = cell
             for address, word in _memory_ports(cell, "RD", "ADDR", "DATA"):
                 formula = partial(self._word, name, address, len(word))
@@ -77,7 +79,7 @@ class ModuleWriter:
             net = Net("", natural_width(cell), formula, cell.type in NARROWABLE)
             self._unnamed[self._nets.add(net, cell.ports["Y"])] = cell
         else:
-            self._instances[self._names.claim(wish)] = cell
+            self._instances[self._names.claim(hint)] = cell
 
     def _port_held_in(self, bits: Bits) -> str:
         ports = (port for port, about in self._ports.items() if about["bits"] == bits)
@@ -91,7 +93,7 @@ class ModuleWriter:
         self._body()  # a first draft, to learn how each wire is read
         for net in self._nets.reached:
             if cell := self._unnamed.get(net):
-                self._settle(net, cell)
+                self._inline_or_name(net, cell)
         self._nets.forget_reads()
         ports = (
             f"  {about['direction']:6} wire {_range(len(about['bits'])):7} {port}"
@@ -114,14 +116,14 @@ class ModuleWriter:
         primitives = sorted({cell.type for cell in self._instances.values()})
         return Verilog(text, {"design.v": short} | files, primitives)
 
-    def _settle(self, net: Net, cell: Cell) -> None:
+    def _inline_or_name(self, net: Net, cell: Cell) -> None:
         if net.narrowable:
             net.width = max(span.stop for span in net.reads)
-        wish = self._wishes.get(tuple(cell.ports.get("Y", [])[: net.width]))
+        hint = self._design_names.get(tuple(cell.ports.get("Y", [])[: net.width]))
         movable = net.narrowable or net.width == 1  # its reader may yet be narrowed
-        net.inline = movable and not wish and net.reads == [range(net.width)]
+        net.inline = movable and not hint and net.reads == [range(net.width)]
         if not net.inline and not net.name:
-            net.name = self._names.claim(wish or f"{cell.type[1:]}_result")
+            net.name = self._names.claim(hint or f"{cell.type[1:]}_result")
 
     def _body(self) -> list[list[str]]:
         """Works back from the outputs. Reversed, that lists the nets as data flows through them."""
@@ -155,7 +157,7 @@ class ModuleWriter:
 
     def _register(self, net: Net, cell: Cell) -> str:
         bits = cell.ports["Q"]
-        wire = self._wires.get(self._wishes.get(tuple(bits)), {})
+        wire = self._wires.get(self._design_names.get(tuple(bits)), {})
         digits = "".join(self._initial.get(bit, "x") for bit in reversed(bits))
         start = f" = {literal(digits)}" if digits.strip("x") else ""
         declaration = _declaration("reg ", net.width, net.name)

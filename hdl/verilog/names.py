@@ -1,4 +1,4 @@
-"""What a Verilog module, and the things in it, may be called."""
+"""Legal and unique Verilog identifiers."""
 
 import re
 from collections.abc import Iterable
@@ -49,10 +49,10 @@ class Namespace:
     def __init__(self, taken: Iterable[str]) -> None:
         self._taken = {*_KEYWORDS.split(), *taken}
 
-    def claim(self, wish: str) -> str:
-        """The nearest free name to `wish`, less Amaranth's numbering and the wrappers' `u`."""
+    def claim(self, hint: str) -> str:
+        """The nearest free name to `hint`, less Amaranth's numbering and the wrappers' `u`."""
         stem = re.sub(
-            r"[\W_]+", "_", re.sub(r"^(u_)+|(?<=_)u_|U?\$\d+", "", wish), flags=re.A
+            r"[\W_]+", "_", re.sub(r"^(u_)+|(?<=_)u_|U?\$\d+", "", hint), flags=re.A
         ).strip("_")
         stem = stem if stem[:1].isalpha() else f"n{stem}"
         names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))

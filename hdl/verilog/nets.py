@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from .operators import Bits, Inverse, Name
+from .operators import Bits, InvertedName, Name
 
 
 @dataclass(eq=False)
@@ -20,14 +20,14 @@ class Net:
 
 
 class Nets:
-    """Knows which net drives each bit, and notes what is read. `reached` is in order of reading."""
+    """Maps each bit to the net that drives it. `reached` lists nets as they are first read."""
 
     def __init__(self) -> None:
-        self.homes: dict[int | str, tuple[Net, int]] = {}
+        self.drivers: dict[int | str, tuple[Net, int]] = {}
         self.reached: list[Net] = []
 
     def add(self, net: Net, bits: Bits) -> Net:
-        self.homes |= {bit: (net, at) for at, bit in enumerate(bits[: net.width])}
+        self.drivers |= {bit: (net, at) for at, bit in enumerate(bits[: net.width])}
         return net
 
     def forget_reads(self) -> None:
@@ -46,7 +46,7 @@ class Nets:
         if len(parts) > 1:
             return f"{{{', '.join(reversed(parts))}}}"
         net = runs[0][0]
-        loose = nested and net and net.inline and not isinstance(parts[0], Name | Inverse)
+        loose = nested and net and net.inline and not isinstance(parts[0], Name | InvertedName)
         return f"({parts[0]})" if loose else parts[0]
 
     def operand(self, bits: Bits) -> str:
@@ -61,8 +61,8 @@ class Nets:
         """Stretches of one net's bits in order, and stretches of constant digits."""
 
         def stretch(numbered: tuple[int, int | str]) -> tuple[Net, int] | None:
-            home = self.homes.get(numbered[1])
-            return home and (home[0], home[1] - numbered[0])
+            driver = self.drivers.get(numbered[1])
+            return driver and (driver[0], driver[1] - numbered[0])
 
         for key, group in groupby(enumerate(bits), stretch):
             places, members = zip(*group, strict=True)

@@ -23,7 +23,7 @@ class Name(str):
     """Text that names a net, or part of one. As an operand it needs no parentheses."""
 
 
-class Inverse(str):
+class InvertedName(str):
     """`~` and a `Name`. It needs parentheses only behind another unary operator."""
 
 
@@ -64,9 +64,9 @@ def expression(cell: Cell, width: int, operand: Callable[[Bits], str]) -> str:
         return f"$signed({text})" if signed and cell.number(f"{port}_SIGNED") else text
 
     def prefixed(sign: str, text: str) -> str:
-        if isinstance(text, Inverse):
+        if isinstance(text, InvertedName):
             return f"{sign}({text})"
-        return Inverse(sign + text) if sign == "~" and isinstance(text, Name) else sign + text
+        return InvertedName(sign + text) if sign == "~" and isinstance(text, Name) else sign + text
 
     if kind in _UNARY:
         return prefixed(_UNARY[kind], side("A", width))

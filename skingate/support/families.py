@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from .errors import InputError
 
 
-class Size(NamedTuple):
+class PartSize(NamedTuple):
     """A part's resources, as its vendor rates them."""
 
     logic: int
@@ -20,7 +20,7 @@ class Family:
     name: str  # as in Yosys's synth_NAME
     title: str
     prefix: str  # of its parts' names
-    parts: dict[str, Size]
+    parts: dict[str, PartSize]
     block_kbits: int
     placer: str
     packer: str
@@ -42,9 +42,9 @@ ICE40 = Family(
     title="iCE40",
     prefix="iCE40",
     parts={
-        "iCE40HX1K": Size(1280, 16, 0),
-        "iCE40UP5K": (_UP5K := Size(5280, 30, 8, single_port_rams=4)),
-        "iCE40HX8K": Size(7680, 32, 0),
+        "iCE40HX1K": PartSize(1280, 16, 0),
+        "iCE40UP5K": (_UP5K := PartSize(5280, 30, 8, single_port_rams=4)),
+        "iCE40HX8K": PartSize(7680, 32, 0),
     },
     block_kbits=4,
     placer="nextpnr-ice40",
@@ -71,12 +71,12 @@ ECP5 = Family(
     title="ECP5",
     prefix="LFE5",
     parts={
-        "LFE5U-12F": Size(12144, 32, 28),
-        "LFE5U-25F": (_25F := Size(24288, 56, 28)),
-        "LFE5U-45F": Size(43848, 108, 72),
-        "LFE5UM5G-45F": Size(43848, 108, 72),
-        "LFE5U-85F": Size(83640, 208, 156),
-        "LFE5UM5G-85F": Size(83640, 208, 156),
+        "LFE5U-12F": PartSize(12144, 32, 28),
+        "LFE5U-25F": (_25F := PartSize(24288, 56, 28)),
+        "LFE5U-45F": PartSize(43848, 108, 72),
+        "LFE5UM5G-45F": PartSize(43848, 108, 72),
+        "LFE5U-85F": PartSize(83640, 208, 156),
+        "LFE5UM5G-85F": PartSize(83640, 208, 156),
     },
     block_kbits=18,
     placer="nextpnr-ecp5",
@@ -100,7 +100,7 @@ GOWIN = Family(
     name="gowin",
     title="Gowin",
     prefix="GW1N",
-    parts={"GW1NR-LV9": Size(8640, 26, 20)},
+    parts={"GW1NR-LV9": PartSize(8640, 26, 20)},
     block_kbits=18,
     placer="nextpnr-himbaechel-gowin",
     packer="gowin_pack",

@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""Where a layer's word lies in the RAM that all layers share."""
+"""The address generator of the RAM that holds every layer's activations."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,8 +12,8 @@ from ..datapath import Node, Schedule, Sum, at_least, select
 from ..datapath.node import digits
 from ..datapath.rom import rom
 from ..flops import delayed
+from .layer_sequencer import per_layer
 from .plan import Plan
-from .walker import per_layer
 
 
 def by_level(level: Value, values: Sequence[Any]) -> Value:
@@ -23,11 +23,12 @@ def by_level(level: Value, values: Sequence[Any]) -> Value:
     return found
 
 
-class Rings(wiring.Component):
-    """Gives the `address` of `slot` in the ring of `level`, at `column`, `latency` clocks later.
+class ActivationAddresses(wiring.Component):
+    """Gives the `address` of `slot` and `column` in the ring buffer of `level`, one a clock.
 
-    One a clock. `column` comes `column_latency` clocks after the others. The rings turn in the
-    clock after `band_starts`, as `step` says. `layer` is the one that reads or writes.
+    `address` follows `slot` and `level` by `latency` clocks, and `column` comes `column_latency`
+    clocks after those two. In the clock after `band_starts`, the rings that are due at `step`
+    advance. The one-hot `layer` is the layer that reads or writes.
     """
 
     def __init__(self, plan: Plan, width: int, column_bits: int, step_bits: int) -> None:

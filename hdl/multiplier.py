@@ -1,4 +1,4 @@
-"""The one multiplier that every design uses: two products that share a factor."""
+"""Two multiplications that share a factor, packed into one DSP."""
 
 from typing import Any
 
@@ -13,8 +13,8 @@ from .pins import fitted, pin_by_pin
 _ECP5_BITS = 18
 
 
-class Products(wiring.Component):
-    """`p[k]` is `a * w[k]`, all unsigned, 3 clocks later. It runs free, one pair a clock.
+class DualMultiplier(wiring.Component):
+    """`p[k]` is `a * w[k]`, all unsigned, 3 clocks later. It takes a pair a clock, with no enable.
 
     It is one MULT18X18D on an ECP5. On an iCE40 UltraPlus it is one `*`, which fits an SB_MAC16 if
     `a` and both weights have 16 bits together. With `in_logic`, and on other iCE40s, it is adders.
@@ -54,40 +54,44 @@ class Products(wiring.Component):
         powering_up = Signal(init=1, reset_less=True)
         m.d.sync += powering_up.eq(0)
         gap = powering_up.replicate(len(self.a))
-        a, products = _held(m, self.a, "factor"), []
+        a, products = _registered(m, self.a, "factor"), []
         for operand in [Cat(self.w[0], gap, self.w[1])] if packed else self.w:
             # It also loses a product that shares a register, or has two without an enable.
-            early = _held(m, a * _held(m, operand, "weights"), "early")
+            early = _registered(m, a * _registered(m, operand, "weights"), "early")
             products.append(Signal.like(early, name="product"))
             with m.If(~powering_up):
                 m.d.sync += products[-1].eq(early)
         return Cat(products)
 
     def _adders(self, m: Module) -> Value:
-        """The inputs may come from far, so they go straight into registers.
+        """Shift-and-add, behind input registers, since the inputs may have long routes.
 
-        That leaves two levels of adders, for four terms. So over 4 bits, a term covers 2 of them.
+        That leaves two clocks of adders, for four partial products. So a weight of over 4 bits is
+        taken in radix 4.
         """
-        a, thrice = _held(m, self.a, "factor"), _held(m, self.a + (self.a.shift_left(1)), "thrice")
+        a, triple = (
+            _registered(m, self.a, "factor"),
+            _registered(m, self.a + (self.a.shift_left(1)), "triple"),
+        )
         span, products = 1 if len(self.w[0]) <= 4 else 2, []
-        for weight in (_held(m, each, "weight") for each in self.w):
+        for weight in (_registered(m, each, "weight") for each in self.w):
             terms = []
             for digit in (weight[at : at + span] for at in range(0, len(weight), span)):
                 term = Mux(digit[0], a, 0)
                 if len(digit) == 2:
-                    term = Mux(digit[1], Mux(digit[0], thrice, a.shift_left(1)), term)
+                    term = Mux(digit[1], Mux(digit[0], triple, a.shift_left(1)), term)
                 terms.append((term, len(digit)))
             products.append(self._tree(m, terms))
         return Cat(products)
 
     def _tree(self, m: Module, terms: list[tuple[Value, int]]) -> Value:
-        """Each term comes with how many of the weight's bits it covers, the lowest first."""
+        """Add partial products, the lowest first. Each comes with its number of weight bits."""
         for level in range(self.latency - 1):
             pairs, terms = [terms[at : at + 2] for at in range(0, len(terms), 2)], []
             for (total, bits), *others in pairs:
                 for high, more in others:
                     total, bits = Cat(total[:bits], total[bits:] + high), bits + more
-                terms.append((_held(m, total[: len(self.a) + bits], f"sum{level}"), bits))
+                terms.append((_registered(m, total[: len(self.a) + bits], f"sum{level}"), bits))
         return fitted(terms[0][0], self.p_bits)
 
     def _mult18x18d(self, m: Module) -> Value:
@@ -108,7 +112,7 @@ class Products(wiring.Component):
         return output[: 2 * self.p_bits]
 
 
-def _held(m: Module, value: Value, name: str) -> Signal:
+def _registered(m: Module, value: Value, name: str) -> Signal:
     register = Signal(len(value), name=name, reset_less=True)
     m.d.sync += register.eq(value)
     return register

@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""The multipliers that all layers share, and the way from their sums to activations."""
+"""The multiply-accumulate array that all layers share, with its shift, bias and clamp."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,24 +12,25 @@ from amaranth.utils import exact_log2
 
 from ..family import primitives_for
 from ..flops import delayed
-from ..products import Products
+from ..multiplier import DualMultiplier
 from ..ram import Ram
+from .layer_sequencer import per_layer, shape_for
 from .plan import CLOCKS_PER_TERM
 from .program import DRAIN_CLOCKS, Program
-from .walker import per_layer, shape_for
 
-_FINISHING = 4  # clocks from a sum to its activation
+_TO_ACTIVATION = 4  # clocks from a sum to its activation
 
 
-class Accumulators(wiring.Component):
-    """Multiplies half a word of `inputs` a clock into a group of channels, and gives their words.
+class MacArray(wiring.Component):
+    """Computes a group of output channels, which is two words of activations.
 
-    `running`, `ends_group` and `ends_cell` come `lead` clocks ahead of their inputs, and the ends
-    mark a term's second half. `latency` clocks after those inputs, `word` holds the group's first
-    word, and 4 clocks later its second.
+    It takes half a word of `inputs` a clock, for the one-hot `layer`. `running`, `ends_group` and
+    `ends_cell` come `lead` clocks ahead of their inputs, and the two ends mark a term's second
+    half. `latency` clocks after a group's last inputs, `word` holds its first word, and 4 clocks
+    later its second.
 
-    Weights are stored with an offset, since two unsigned products share a multiplier with no
-    borrow between them. One more accumulator sums the inputs, to take the offset out again.
+    Weights are stored with an offset that makes them unsigned, so that two products can share a DSP
+    with no borrow between them. One more accumulator sums the inputs, to subtract the offset again.
     """
 
     lead = Ram.latency
@@ -37,8 +38,8 @@ class Accumulators(wiring.Component):
     def __init__(self, program: Program) -> None:
         self._program, network = program, program.plan.network
         self._bits, self._half = network.activation_bits, network.word // CLOCKS_PER_TERM
-        self._to_sums = Products.latency + exact_log2(self._half)
-        self.latency = self._to_sums + 1 + _FINISHING + DRAIN_CLOCKS // 2
+        self._to_sums = DualMultiplier.latency + exact_log2(self._half)
+        self.latency = self._to_sums + 1 + _TO_ACTIVATION + DRAIN_CLOCKS // 2
         super().__init__(
             {
                 "layer": In(len(network.layers)),
@@ -66,7 +67,7 @@ class Accumulators(wiring.Component):
 
         lanes = self._products(m, platform)
         sums = [accumulate(f"sum{at}", terms) for at, terms in enumerate(lanes)]
-        waited = [delayed(m, each, Products.latency, "input") for each in self.inputs]
+        waited = [delayed(m, each, DualMultiplier.latency, "input") for each in self.inputs]
         offset = Signal(shape.width, reset_less=True)
         inputs = accumulate("inputs", waited)
         with m.If(ends):
@@ -90,7 +91,7 @@ class Accumulators(wiring.Component):
         return m
 
     def _products(self, m: Module, platform: Any) -> list[list[Value]]:
-        """By channel of the group, and input."""
+        """The products, indexed by the group's channel and then by input."""
         program, bits = self._program, self._program.plan.network.weight_bits
         rows, lanes, _ = program.weights.shape
         words = _packed(program.weights.reshape(rows, -1) + (1 << bits - 1), bits)
@@ -105,7 +106,7 @@ class Accumulators(wiring.Component):
         dsps = family.dsps if (family := primitives_for(platform)) else 0
         for number in range(lanes // 2 * self._half):
             pair, at = divmod(number, self._half)
-            products = Products(self._bits, bits, in_logic=number >= dsps)
+            products = DualMultiplier(self._bits, bits, in_logic=number >= dsps)
             m.submodules[f"products{number}"] = products
             m.d.comb += products.a.eq(self.inputs[at])
             for side, lane in enumerate((2 * pair, 2 * pair + 1)):
@@ -116,7 +117,7 @@ class Accumulators(wiring.Component):
         return found
 
     def _shifts(self, m: Module) -> dict[int, Value]:
-        """Whether each shift is the layer's."""
+        """For each shift that a layer uses, a bit that is high during those layers."""
         shifts = [layer.shift for layer in self._program.plan.network.layers]
         return {
             shift: per_layer(m, self.layer, f"shift{shift}", [each == shift for each in shifts])
@@ -124,7 +125,7 @@ class Accumulators(wiring.Component):
         }
 
     def _biases(self, m: Module) -> list[Value]:
-        """Those of the channels that leave, once they have been shifted."""
+        """The biases of the channels that are draining, timed to meet their shifted sums."""
         biases = self._program.biases
         shape = shape_for([int(biases.min()), int(biases.max())])
         words = _packed(biases, shape.width)

@@ -9,7 +9,7 @@ from amaranth_boards.icebreaker import ICEBreakerPlatform
 from amaranth_boards.icestick import ICEStickPlatform
 
 from skingate.hdl import Design
-from skingate.hdl.products import Products
+from skingate.hdl.multiplier import DualMultiplier
 from skingate.sim import SIMULATORS, netlist
 from skingate.sim.netlist import synthesise
 from skingate.support.families import ICE40
@@ -23,7 +23,7 @@ def exercise(simulator, family, a_bits, w_bits, in_logic=False):
     w, a = np.divmod(rng.permutation(1 << a_bits + w_bits), 1 << a_bits)
     most = (1 << w_bits) - 1
     a, low, high = (np.concatenate(each) for each in ((a, a, a), (w, w, w), (w, most - w, w * 0)))
-    design = Design.of(Products(a_bits, w_bits, in_logic), family=family)
+    design = Design.of(DualMultiplier(a_bits, w_bits, in_logic), family=family)
     pins = dict(zip(design.inputs, (rng.integers(0, 2, len(a)), a, low, high), strict=True))
     with SIMULATORS[simulator](design) as circuit:
         seen = circuit.run(pins)
@@ -79,9 +79,9 @@ def test_an_ice40_netlist_is_right_without_dsps_too(monkeypatch):
 
 @pytest.mark.parametrize(("platform", "dsps"), [(ICEBreakerPlatform, 1), (ICEStickPlatform, 0)])
 def test_only_an_ultraplus_has_dsps(platform, dsps):
-    assert rtlil.convert(Products(6, 4), platform=platform()).count("cell $mul ") == dsps
+    assert rtlil.convert(DualMultiplier(6, 4), platform=platform()).count("cell $mul ") == dsps
 
 
 def test_factors_that_would_mix_are_refused():
     with pytest.raises(ValueError, match="do not fit"):
-        Products(8, 6)
+        DualMultiplier(8, 6)

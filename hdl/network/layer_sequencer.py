@@ -19,7 +19,7 @@ def shape_for(values: Sequence[int]) -> Shape:
 
 
 def per_layer(m: Module, layer: Value, name: str, values: Sequence[int]) -> Value:
-    """A register that follows `layer`, which has a bit for each."""
+    """A register that holds the entry of `values` that the one-hot `layer` selects."""
     shape = shape_for(values)
     bits = (
         Cat(layer[at] for at, value in enumerate(values) if value >> bit & 1).any()
@@ -30,14 +30,15 @@ def per_layer(m: Module, layer: Value, name: str, values: Sequence[int]) -> Valu
     return signal
 
 
-class Walker(wiring.Component):
-    """Runs a step at each `band_starts`, and stops at `frame_starts`.
+class LayerSequencer(wiring.Component):
+    """Issues the terms of one step of the `Plan` at each `band_starts`. `frame_starts` stops it.
 
-    While `running`, `term` and `column` (in cells of level 0) hold for 2 clocks, of which `late`
-    marks the second, and `ends_cell` a cell's last term. `layer` has a bit for each layer, and
-    `new_layer` comes just before its first term. After its last, `layer` stays for `pause` clocks,
-    so that the results can be written.
-    `step` counts modulo the schedule's period, and `steps` stops at its highest value.
+    While `running`, it gives a `term` and its `column` (in cells of level 0, up to `last_column`)
+    every 2 clocks. `late` marks the second clock, and `ends_cell` a cell's last term.
+
+    `layer` is one-hot, and `new_layer` comes just before its first term. After its last term,
+    `layer` holds for `pause` clocks, so that the results can be written. `step` counts modulo the
+    schedule's period. `steps` counts from the frame's start, and saturates.
     """
 
     def __init__(self, program: Program, column_bits: int, pause: int) -> None:

@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""From pixels' features to cells' means."""
+"""Average pooling of the pixels' features over cells of 8x8."""
 
 from typing import Any
 
@@ -12,15 +12,17 @@ from ...golden import Network
 from ...golden.network import CELL, CELL_BITS, FEATURES
 from ..flops import delayed, load_enable
 from ..ram import Ram
-from .raster import LINE
+from .line_tracker import LINE
 
 
-class Pool(wiring.Component):
-    """Sums `values` over cells, one tick a clock, and keeps the means of the last whole band.
+class AveragePool(wiring.Component):
+    """Sums `values` over cells, one beat a clock, and keeps the means of the last whole band.
 
-    `values` are zero between ticks. `r_data` is word `r_word` of cell `r_column`, 2 clocks later;
-    a band can be read from the start of the next, until the start of the one after.
-    `last_column` is the last whole cell. It needs `idle_after_line` clocks between lines.
+    `valid` and `last` mark the beats, and `values` must be zero between them. It needs
+    `idle_after_line` clocks of blanking. `last_column` is the number of the last whole cell.
+
+    `r_data` is word `r_word` of cell `r_column`, 2 clocks later. A band's means can be read while
+    the next band comes in.
     """
 
     lead = 1  # `valid` and `last` come so many clocks ahead of `values`
@@ -91,7 +93,7 @@ class Pool(wiring.Component):
         return behind
 
     def _keep(self, m: Module, total: Value, summed: Value, place: Value, ends: Value) -> None:
-        """Two banks take turns. Below the frame they stop, so that the last band repeats."""
+        """Write the means to two banks in turn. Flush lines do not, so the last band repeats."""
         word, bits, line = self._network.word, self._network.activation_bits, self.line
         counts = line.in_band.all() & (line.real | line.in_first_band)
         counts = delayed(m, counts, 1, "counts")

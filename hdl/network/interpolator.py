@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""From cells' scores back to pixels'."""
+"""Upsampling of the last layer's cells to a score for each pixel."""
 
 from typing import Any
 
@@ -13,25 +13,28 @@ from ..datapath import Node, Schedule, Sum, select
 from ..datapath.node import digits
 from ..flops import at_line_start, delayed, load_enable
 from ..ram import Ram
-from .raster import LINE
+from .line_tracker import LINE
 
 _ROW_BITS = 2  # two rows are read while a third is written
 
 
-class Blend(wiring.Component):
-    """Keeps the last layer's rows, and gives each tick its `score`, `latency` clocks later.
+class Interpolator(wiring.Component):
+    """Interpolates each cell's two scores bilinearly, and mixes them by the pixel's `guide`.
 
-    One tick a clock, with its `guide` coming `guide_latency` clocks after it. A row is written at
-    one `step`, and read during the next two. At `first_row` there is none above to blend with.
+    While `writes` is high, `ends` holds the two scores of the cell at `column`. A row is written
+    during one `step`, and read during the next two. `first_row` says that there is no row above it.
+
+    It takes one beat a clock, marked by `valid` and `last`. The beat's `guide` comes
+    `guide_latency` clocks after it, and its `score` leaves `latency` clocks after it.
     """
 
     def __init__(self, network: Network, column_bits: int) -> None:
         bits = network.activation_bits
-        ticks = dict.fromkeys(("valid", "last", "first_row", "writes"), In(1))
+        beats = dict.fromkeys(("valid", "last", "first_row", "writes"), In(1))
         columns = dict.fromkeys(("column", "last_column"), In(column_bits))
         rows = {"line": In(LINE), "step": In(_ROW_BITS), "ends": In(2 * bits)}
         pixels = {"guide": In(network.guide.score_bits), "score": Out(8)}
-        super().__init__(ticks | columns | rows | pixels)
+        super().__init__(beats | columns | rows | pixels)
 
         self._above, self._below = (Signal(2 * bits, name=name) for name in ("above", "below"))
         above, below = (
@@ -91,6 +94,6 @@ def _ends(both: Value) -> list[Sum]:
 
 
 def _between(start: Sum, end: Sum, share: Node) -> Sum:
-    """Each bit of the share weighs either the start or the end, so there is no product."""
+    """Linear interpolation with no multiplier: each bit of `share` selects `start` or `end`."""
     parts = (select(bit, end, start) * (1 << at) for at, bit in enumerate(digits(share, 1)))
     return (sum(parts, start) / (1 << share.width)).floor()

@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""Where each word of results goes."""
+"""The slot and column at which each word of a layer's results is written."""
 
 from typing import Any
 
@@ -8,15 +8,17 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..flops import delayed
+from .layer_sequencer import per_layer
 from .plan import Plan
 from .program import DRAIN_CLOCKS
-from .walker import per_layer
 
 
-class Destination(wiring.Component):
-    """`valid` marks the `slot` and `column` of a group's first word, in the clock of `group`.
+class WritePointer(wiring.Component):
+    """Counts through the output words of the one-hot `layer`, starting again at `new_layer`.
 
-    It marks those of the second word, if the layer has one left, 4 clocks later.
+    `group` pulses when a group's first word is ready, at most once in 8 clocks. `valid` is high in
+    that same clock, with the word's `slot` and `column`. It is high again 4 clocks later for the
+    second word, if the layer has one left.
     """
 
     def __init__(self, plan: Plan, slot_bits: int, column_bits: int) -> None:
