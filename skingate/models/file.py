@@ -1,24 +1,20 @@
 """The model file: TOML with a format version. docs/detectors.md describes it."""
 
-import math
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from ..golden import Converter, Ellipse, KMeans, LumaTransform, Network, Pipeline, Rule, Table
-from ..golden.ellipse import CENTRE_BITS, MATRIX_BITS
+from ..golden import Converter, Pipeline, Rule
 from ..golden.pipeline import Engine
 from ..golden.stages import parse_stage
 from ..support.errors import InputError
 from ..support.files import write_whole
 from ..support.ownership import protect
-from .network_file import network_keys, read_network
-from .section import Section, parse
-from .table_file import read_table, table_keys
+from .engines import ELLIPSE, KMEANS, NETWORK, TABLE, keys_of
+from .schema import only_one, parse, read, section
 
 FORMAT = 1
 MAX_BYTES = 8 << 20
@@ -37,7 +33,11 @@ def read_model(path: Path) -> Pipeline:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"a model file may have at most {MAX_BYTES >> 20} MiB")
-        return _pipeline(parse(path.read_text("utf-8-sig")), path.stem)
+        keys = parse(path.read_text("utf-8-sig"))
+        # This comes before the schema, which would not know the keys of a later format.
+        if (found := keys.get("format", FORMAT)) != FORMAT and type(found) is int:
+            raise InputError(f"the file has format {found}; this skingate reads format {FORMAT}")
+        return replace(read(keys, _MODEL), name=path.stem)
     except OSError as fault:
         raise InputError(f"{path}: {fault.strerror}") from None
     except UnicodeDecodeError:
@@ -73,7 +73,7 @@ def _text(pipeline: Pipeline) -> bytes:
         "standard": pipeline.engine.standard,
         "threshold": pipeline.threshold,
         **({"stages": list(map(str, pipeline.stages))} if pipeline.stages else {}),
-        **_engine_table(pipeline.engine),
+        **keys_of(pipeline.engine),
     }
     text = _NUMBER_LIST.sub(_on_one_line, tomli_w.dumps(table, multiline_strings=True))
     return text.encode(errors="replace")  # `about` may quote a file's name
@@ -86,18 +86,12 @@ def _on_one_line(found: re.Match[str]) -> str:
     return f"[{' '.join(found['numbers'].split()).removesuffix(',')}]"
 
 
-def _pipeline(top: Section, name: str) -> Pipeline:
-    version = top.value("format", int, FORMAT)
-    if version != FORMAT:
-        raise InputError(f"this skingate reads format {FORMAT}, and the file has format {version}")
-    top.allow("format", "about", "standard", "threshold", "stages", *_ENGINES)
-    kinds = [kind for kind in _ENGINES if kind in top]
-    if len(kinds) != 1:
-        raise InputError(f"a model has exactly one of {', '.join(_ENGINES)}")
-    threshold, about = top.value("threshold", int, 128), top.value("about", str, "")
-    stages = tuple(parse_stage(str(each)) for each in top.value("stages", list, []))
-    pipeline = Pipeline(_ENGINES[kinds[0]](top), threshold, name, about, stages=stages)
-    return pipeline.with_standard(top.value("standard", str, pipeline.engine.standard))
+def _pipeline(threshold: int = 128, about: str = "", stages: Any = (), **keys: Any) -> Pipeline:
+    kind = only_one("model", _ENGINES, keys)
+    from_text: Any = {"rule": Rule, "converter": Converter, "classifier": _shipped_engine}
+    engine = from_text[kind](keys[kind]) if kind in from_text else keys[kind]
+    pipeline = Pipeline(engine, threshold, about=about, stages=tuple(map(parse_stage, stages)))
+    return pipeline.with_standard(keys["standard"]) if "standard" in keys else pipeline
 
 
 def _shipped_engine(name: str) -> Engine:
@@ -106,68 +100,7 @@ def _shipped_engine(name: str) -> Engine:
     return read_model(FOLDER / f"{name}.toml").engine
 
 
-def _ellipse(table: Section) -> Ellipse:
-    if "matrix" in table:
-        table.allow("centre", "matrix", "limit", "luma")
-        shape = table.numbers("matrix", 2, 2), table.numbers("limit", default=1)
-        ellipse = Ellipse.from_matrix(table.numbers("centre", 2), *shape)
-    else:
-        unit = "degrees" if "degrees" in table else "angle"
-        table.allow("centre", "axes", unit, "luma")
-        angle = table.numbers(unit, default=0)
-        shape = table.numbers("axes", 2), math.radians(angle % 360) if unit == "degrees" else angle
-        ellipse = Ellipse.from_axes(table.numbers("centre", 2), *shape)
-    if "luma" not in table:
-        return ellipse
-    luma = table.section("luma")
-    luma.allow("knots", "cb_centres", "cb_widths", "cr_centres", "cr_widths")
-    cb, cr = (
-        LumaTransform(*(tuple(luma.numbers(key, 4)) for key in _luma_keys(channel)))
-        for channel in ("cb", "cr")
-    )
-    return replace(ellipse, luma=(cb, cr))
-
-
-def _kmeans(table: Section) -> KMeans:
-    table.allow("seed")
-    return KMeans(table.value("seed", int, 0))
-
-
-def _luma_keys(channel: str) -> tuple[str, str, str]:
-    return "knots", f"{channel}_centres", f"{channel}_widths"
-
-
-def _engine_table(engine: Engine) -> dict[str, Any]:
-    match engine:
-        case Converter():
-            return {"converter": engine.space}
-        case Rule():
-            return {"rule": engine.text}
-        case Table():
-            return {"table": table_keys(engine)}
-        case Network():
-            return {"network": network_keys(engine)}
-        case KMeans():
-            return {"kmeans": {"seed": engine.seed}}
-        case Ellipse():
-            # Floats hold these binary fractions exactly, so reading them back rounds nothing.
-            a, b, c = (each / (1 << MATRIX_BITS) for each in engine.matrix)
-            centre = [each / (1 << CENTRE_BITS) for each in engine.centre]
-            table: dict[str, Any] = {"centre": centre, "matrix": [[a, b], [b, c]]}
-            for channel, each in zip(("cb", "cr"), engine.luma or (), strict=False):
-                curves = zip(
-                    _luma_keys(channel), (each.knots, each.centres, each.widths), strict=True
-                )
-                table.setdefault("luma", {}).update(curves)
-            return {"ellipse": table}
-
-
-_ENGINES: dict[str, Callable[[Section], Engine]] = {
-    "rule": lambda top: Rule(top.value("rule", str)),
-    "ellipse": lambda top: _ellipse(top.section("ellipse")),
-    "table": lambda top: read_table(top.section("table")),
-    "network": lambda top: read_network(top.section("network")),
-    "kmeans": lambda top: _kmeans(top.section("kmeans")),
-    "converter": lambda top: Converter(top.value("converter", str)),
-    "classifier": lambda top: _shipped_engine(top.value("classifier", str)),
-}
+_ENGINES = dict(rule=str, ellipse=ELLIPSE, table=TABLE, network=NETWORK, kmeans=KMEANS)
+_ENGINES |= dict(converter=str, classifier=str)
+_KEYS = dict(format=int, about=str, standard=str, threshold=int, stages=tuple[str, ...], **_ENGINES)
+_MODEL = section(_pipeline, **{key: kind | None for key, kind in _KEYS.items()})

@@ -9,7 +9,7 @@ import tomli_w
 from skingate import InputError, load_model, save_model
 from skingate.golden import Pipeline
 from skingate.golden.stages import parse_stage
-from skingate.models.section import packed
+from skingate.models.packing import packed
 
 
 @pytest.fixture
