@@ -14,7 +14,8 @@ from ..support.errors import InputError
 from .packing import packed, unpacked
 from .schema import Number, list_of, only_one, section
 
-_Pair, _Curve = tuple[Number, Number], tuple[Number, Number, Number, Number]
+_Pair = tuple[Number, Number]
+_Curve = tuple[Number, Number, Number, Number]
 _Ints = tuple[int, ...]
 _CURVES = ("knots", "cb_centres", "cb_widths", "cr_centres", "cr_widths")
 

@@ -19,7 +19,7 @@ from .schema import only_one, parse, read, section
 FORMAT = 1
 MAX_BYTES = 8 << 20
 FOLDER = Path(__file__).parent
-# Strings are matched too, only so that what looks like a list inside one is passed over.
+# Strings are matched too, only so that text inside one that looks like a list is skipped.
 _NUMBER_LIST = re.compile(
     r'"""(?:\\.|[^"\\])*"""|"(?:\\.|[^"\\])*"|\[\n(?P<numbers>(?: +-?\d+,\n)+) *\]'
 )

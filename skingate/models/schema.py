@@ -19,7 +19,7 @@ Number = Annotated[float, Meta(gt=-1e12, lt=1e12)]
 _SMALLEST = 1e-24  # dividing by less could overflow
 # tomllib's time and memory grow with the square of a key's parts.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){32}""")
-_KINDS = {
+_KINDS: dict[type, tuple[str, str]] = {
     inspect.StrType: ("text in quotes", "texts in quotes"),
     inspect.IntType: ("a whole number", "whole numbers"),
     inspect.FloatType: ("a number", "numbers"),
