@@ -1,4 +1,4 @@
-"""What a detector means: frozen descriptions and their integer numpy models."""
+"""The reference model: immutable descriptions of detectors, and their exact results in numpy."""
 
 from .colour import STANDARDS, Converter, all_colours, hsv, ycbcr
 from .ellipse import Ellipse

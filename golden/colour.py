@@ -34,7 +34,7 @@ def check_standard(standard: str) -> None:
 
 
 def planes(colours: np.ndarray | Planes) -> Planes:
-    """Three planes, from those or from an array with the channels on its last axis."""
+    """Three int32 planes, from a tuple of planes or an array with channels on its last axis."""
     apart = colours if isinstance(colours, tuple) else np.moveaxis(colours, -1, 0)
     r, g, b = (each.astype(np.int32) for each in apart)
     return r, g, b
@@ -81,7 +81,7 @@ def inverse_matrix(standard: str) -> tuple[list[list[Fraction]], int]:
 
 
 def from_ycbcr(colours: Planes, standard: str = "opencv") -> Planes:
-    """R, G and B, rounded and held within 0 to 255."""
+    """R, G and B, rounded and clamped to 0..255."""
     (y, cb, cr), (rows, black) = planes(colours), inverse_matrix(standard)
     exact = (_rounded(row, y - black, cb - 128, cr - 128) for row in rows)
     r, g, b = (each.clip(0, 255).astype(np.uint8) for each in exact)

@@ -10,8 +10,8 @@ from .pixels import Pixels
 
 # Where each channel's peak is looked for. Hue is turned by half a circle, so that red is at 90.
 WINDOWS = {"h": (82, 112), "cb": (77, 127), "cr": (137, 177)}
-FOOT = 1 / 16  # of a peak's height, at which it ends
-POSITION, ROUGH = 24, 64  # what the frame's side and the rough mask weigh, in levels of colour
+FOOT = 1 / 16  # a peak ends where the histogram falls below this share of its height
+POSITION, ROUGH = 24, 64  # the scales of the position and rough-mask features, in colour levels
 CLUSTERS = 3
 _SAMPLE = 1 << 14
 _BLOCK = 1 << 16
@@ -64,7 +64,7 @@ def _rough_mask(colour: dict[str, np.ndarray]) -> np.ndarray:
 
 
 def _centres(features: np.ndarray, seed: int) -> np.ndarray:
-    import cv2  # here, as nothing else in golden needs it
+    import cv2  # slow to load, and few pipelines need it
 
     cv2.setRNGSeed(seed)  # each thread has a generator of its own
     stop = (cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, 30, 0.1)

@@ -55,7 +55,7 @@ class LumaTransform:
         return round(self.centres[1] * (1 << FRACTION_BITS))
 
     def apply(self, y: np.ndarray, chroma: np.ndarray) -> np.ndarray:
-        """C' in units of 2^-3, held within the plane."""
+        """C' in units of 2^-3, clamped to the range of a chroma."""
         scaled = ((chroma.astype(np.int32) << CENTRE_BITS) - self.centre[y]) * self.gain[y]
         moved = ((scaled + (1 << SHIFT - 1)) >> SHIFT) + self.target
         return np.clip(moved, 0, (256 << FRACTION_BITS) - 1)

@@ -1,4 +1,4 @@
-"""A whole detector: the one description from which software and circuit both follow."""
+"""A whole detector. The software model and the circuit are both built from this description."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -34,8 +34,8 @@ _BLOCK = 1 << 15  # pixels at a time, so that temporaries stay in the processor'
 class Pipeline:
     """An engine gives each pixel an 8-bit score, and skin is where score >= threshold.
 
-    Pictures are uint8 arrays with R, G and B on the last axis. They reach the engine through
-    the format `input`, and lose what it loses. `stages` work on whole frames, in their order.
+    Pictures are uint8 arrays with R, G and B on the last axis. They are first converted to the
+    format `input`, which may lose precision. `stages` work on whole frames, in their order.
     """
 
     engine: Engine
@@ -70,7 +70,7 @@ class Pipeline:
 
     @cached_property
     def parts(self) -> tuple[Stage, ...]:
-        """The stages as simple steps, with the threshold in its place."""
+        """The stages expanded into primitive ones, with the threshold inserted at its phase."""
         parts = [part for stage in self.stages for part in stage.parts(self.threshold)]
         return tuple(sorted([*parts, Threshold(self.threshold)], key=lambda part: part.phase))
 
@@ -108,14 +108,14 @@ class Pipeline:
 
     @property
     def fingerprint(self) -> str:
-        """A hash of what the pipeline computes, whatever it is called."""
+        """A hash of what the pipeline computes. `name` and `about` are not part of it."""
         return fingerprint(self)
 
     def with_standard(self, standard: str) -> "Pipeline":
         return replace(self, engine=replace(self.engine, standard=standard))
 
     def fields(self, output: str = "mask") -> dict[str, int]:
-        """The name and width of each value that a pixel leaves with."""
+        """The name and bit width of each output field of a pixel."""
         if output not in OUTPUTS:
             raise InputError(f"unknown output {output!r}: choose from {', '.join(OUTPUTS)}")
         if not isinstance(self.engine, Converter):
@@ -125,7 +125,7 @@ class Pipeline:
         return dict.fromkeys(SPACES[self.engine.space], 8)
 
     def encode(self, rgb: np.ndarray) -> dict[str, np.ndarray]:
-        """The fields that a picture's pixels enter the circuit with."""
+        """A picture as the circuit's input fields."""
         return encode(rgb, self.input, self.engine.standard)
 
     def predict(self, rgb: np.ndarray, output: str = "mask") -> dict[str, np.ndarray]:
@@ -159,7 +159,7 @@ class Pipeline:
 
 
 class Run:
-    """The frames of one video, in order, for stages that remember."""
+    """Processes the frames of one video in order, and keeps the stages' state between them."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
@@ -179,7 +179,7 @@ class Run:
         return planes
 
     def still(self, rgb: np.ndarray) -> Planes:
-        """A picture by itself. It goes through twice if a stage acts on the frame before."""
+        """Processes a still picture, twice if a stage uses the previous frame."""
         if self.pipeline.needs_a_frame_first:
             self.step(rgb)
         return self.step(rgb)

@@ -1,4 +1,4 @@
-"""Pixels as they travel on the wire, and every channel that follows from that."""
+"""The input pixel formats, and the colour channels that are derived from them."""
 
 import numpy as np
 

@@ -38,7 +38,7 @@ class Axis:
 
 
 def address(axes: tuple[Axis, ...], pixels: Pixels) -> np.ndarray:
-    """Each pixel's entry, with the first axis in the highest bits."""
+    """Each pixel's table address, with the first axis in the highest bits."""
     found = np.zeros(pixels.shape, np.int32)
     for axis in axes:
         found *= axis.bins

@@ -1,11 +1,11 @@
-"""Weights for the groups of skin lightness, so that no group is found far less than the rest."""
+"""Weights for the groups of skin lightness, so that no group's recall lags far behind."""
 
 import numpy as np
 
 from .counts import ColourCounts
 
-MOST_GAIN = 4.0  # beyond it, overall F1 pays too much
-_TOLERANCE = 0.04  # of recall
+MOST_GAIN = 4.0  # larger gains cost too much overall F1
+_TOLERANCE = 0.04  # how far a group's recall may lag before its weight rises
 _ROUNDS = 40
 _STEP = 2.0
 _CELL_BITS = 5
@@ -19,7 +19,7 @@ def balanced(colours: np.ndarray, groups: np.ndarray, other: np.ndarray) -> Colo
 
 
 def _gains(colours: np.ndarray, groups: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Fit a quick Bayes table again and again, each time weighing up the groups that it misses.
+    """Fits a coarse Bayes table repeatedly, and raises the weight of groups with low recall.
 
     Equal totals are not enough: dark skin lies nearer to grey, so it is missed even when common.
     """

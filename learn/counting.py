@@ -1,4 +1,4 @@
-"""One pass over a data set, into colour counts; and the same counts in other light."""
+"""Counts a data set's colours in one pass, and augments the counts with varied lighting."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .counts import COLOURS, ColourCounts, colours_of, keys_of
 from .datasets import Dataset, Example
 from .lightness import GROUPS, group_of
 
-_SAMPLES = 6_000_000  # colours, each in a light of its own
+_SAMPLES = 6_000_000  # colours drawn for augmentation, each with its own random gains
 _PIECE = 500_000
 
 # Chosen on the ECU validation photos; docs/training.md says what they do.
@@ -20,7 +20,7 @@ WHITE_BALANCE_SPREAD = 0.02
 
 
 def count_colours(dataset: Dataset, balance: bool) -> ColourCounts:
-    """With `balance`, skin of a lightness that would be missed weighs more."""
+    """With `balance`, lightness groups that would have low recall get more weight."""
     return balanced(*tally(dataset, balance))
 
 

@@ -1,4 +1,4 @@
-"""How much skin, and how much else, has each colour. Every method fits to this."""
+"""The weighted counts of skin and non-skin pixels of each colour. Every method fits to these."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class ColourCounts:
     other: np.ndarray
 
     def thinned(self, size: int, random: np.random.Generator) -> "ColourCounts":
-        """About `size` colours, whose weights add up to the same on average in any region."""
+        """An unbiased subsample of about `size` colours, reweighted to keep the expected totals."""
         if len(self.colours) <= size:
             return self
         skin, other = (_thin(each, size // 2, random) for each in (self.skin, self.other))

@@ -1,4 +1,4 @@
-"""The figures of a detector, from counts of pixels. One whose denominator is zero is None."""
+"""Classification metrics from pixel counts. A metric whose denominator is zero is None."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -60,7 +60,7 @@ class Confusion:
 
     @property
     def f1(self) -> float:
-        """Finding nothing where there is nothing is a full score."""
+        """F1 is 1 if there is no skin and none is detected."""
         either = self.skin + self.found
         return 2 * self.true_positives / either if either else 1.0
 
@@ -85,7 +85,7 @@ def count_scores(skin: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """What each of the rising `thresholds` gives.
+    """The detection counts at each of `thresholds`, which are in ascending order.
 
     `found` has a row of counts for the other pixels and one for skin, and `totals` has how many
     there are of each.
@@ -146,7 +146,7 @@ class Sweep:
         return float(np.diff(recall, prepend=0) @ precision)
 
     def best_threshold(self, present: int) -> int:
-        """The one with the highest F1; of equals, the nearest to the `present` one."""
+        """The threshold with the highest F1. Ties go to the one nearest to `present`."""
         return max(self.at, key=lambda level: (self.at[level].f1, -abs(level - present)))
 
     def _curve(self, x: str, y: str) -> list[tuple[float, float]]:

@@ -1,4 +1,4 @@
-"""The one interface that every way of fitting has."""
+"""The interface that all fitting methods share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

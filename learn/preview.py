@@ -1,4 +1,4 @@
-"""A small copy of a picture and of the mistakes made in it, which outlasts the picture."""
+"""Thumbnails of a picture and of its errors, so that a report need not keep the full picture."""
 
 from dataclasses import dataclass
 from enum import IntEnum

@@ -1,4 +1,4 @@
-"""From any function of colour to a table that fits a budget of memory."""
+"""Quantises any function of colour into a table that fits a memory budget."""
 
 from dataclasses import dataclass
 
@@ -21,15 +21,15 @@ INDEXES = {
 DEFAULT_MEMORY = 256 << 10
 _PIECE = 1 << 16
 _SEARCH_COLOURS = 300_000
-_STRAY_SHARE = 0.001  # of the skin, which may lie beyond each end of an axis's bins
-_PROBES = 4  # colours that speak for a cell which the data leaves empty
+_STRAY_SHARE = 0.001  # the share of skin that may lie beyond each end of an axis's bins
+_PROBES = 4  # colours at which the function is sampled for a cell without training data
 
 
 @dataclass(frozen=True)
 class Layout:
     """A table's `index` channels, `bins` on each and `score_bits`, in at most `memory` bits.
 
-    What is None is chosen to suit the data and the memory.
+    A field that is None is chosen to suit the data and the memory.
     """
 
     index: str = "ycbcr"
@@ -78,20 +78,20 @@ def quantise(
     """The table, whose score of 128 is its best threshold; and the function's own best F1."""
     raw = evaluate(function, counts.colours)
     cut, unquantised_f1 = counts.best_cut(raw)
-    spread = _spreader(raw)
+    normalise = _normaliser(raw)
     if layout.bins:
         axes = layout.whole_axes()
     else:
         sample = counts.thinned(_SEARCH_COLOURS, random)
         scores = evaluate(function, sample.colours)
-        axes = _search_axes(sample, spread(scores), scores >= cut, layout)
+        axes = _search_axes(sample, normalise(scores), scores >= cut, layout)
 
     cells, probes = _probes(axes)
     size = 1 << sum(axis.bits for axis in axes)
     where, weights = address(axes, _pixels(counts.colours)), counts.skin + counts.other
-    means = _cell_means(cells, spread(evaluate(function, probes)), np.ones(len(cells)), size)
+    means = _cell_means(cells, normalise(evaluate(function, probes)), np.ones(len(cells)), size)
     seen = np.bincount(where, weights, size) > 0
-    means[seen] = _cell_means(where, spread(raw), weights, size)[seen]
+    means[seen] = _cell_means(where, normalise(raw), weights, size)[seen]
 
     cut, _ = counts.best_cut(means[where])
     cut = (cut + means[where][means[where] < cut].max(initial=0)) / 2  # clear of both classes
@@ -113,8 +113,8 @@ def evaluate(function: ColourFunction, colours: np.ndarray) -> np.ndarray:
     return scores
 
 
-def _spreader(raw: np.ndarray) -> ColourFunction:
-    """A rising map into 0..1, under which a mean within a cell makes sense."""
+def _normaliser(raw: np.ndarray) -> ColourFunction:
+    """A monotonic map of scores into 0..1, so that they can be averaged within a cell."""
     if raw.min() >= 0 and raw.max() <= 1:
         return lambda scores: scores.clip(0, 1)
     marks = np.unique(np.quantile(raw, np.linspace(0, 1, 1025)))
@@ -145,7 +145,7 @@ def _probes(axes: tuple[Axis, ...]) -> tuple[np.ndarray, np.ndarray]:
 def _search_axes(
     counts: ColourCounts, values: np.ndarray, is_skin: np.ndarray, layout: Layout
 ) -> tuple[Axis, ...]:
-    """Spend the address bits one at a time, each on the axis where the table then errs least."""
+    """Assigns address bits greedily, each to the axis where it lowers the squared error most."""
     pixels, weights = _pixels(counts.colours), counts.skin + counts.other
     ranges = [_skin_range(pixels[name], weights * is_skin) for name in layout.channels]
 
@@ -159,7 +159,7 @@ def _search_axes(
         return float(weights @ (means[cells] - values) ** 2)
 
     most = min((layout.budget // layout.entry_bits).bit_length() - 1, MAX_ADDRESS_BITS)
-    # Below 8 bins an axis, the two end bins leave too few for a further bit to show its worth.
+    # Start at 8 bins an axis. With fewer, the end bins dominate and hide what another bit gains.
     bits = [min(most // len(ranges), 3)] * len(ranges)
     while sum(bits) < most:
         finer = [at for at, axis in enumerate(axes_for(bits)) if axis.step > 1]

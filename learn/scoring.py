@@ -1,4 +1,4 @@
-"""Detectors against a data set: each picture is read once, and only its counts are kept."""
+"""Scores detectors on a data set. Each picture is read once, and only its counts are kept."""
 
 import bisect
 import statistics
@@ -19,16 +19,16 @@ from .preview import Preview, preview
 
 WORST = 6
 
-# Takes the truth of the pixels that count, and their index in the picture.
+# Sweeps the thresholds on one picture, given the labels and the index of the pixels not ignored.
 Sweeper = Callable[[np.ndarray, Any], Sweep]
-# Gives a picture's mask, and what tries the other thresholds on that picture.
-Finder = Callable[[np.ndarray], tuple[np.ndarray, Sweeper]]
+# Gives a picture's mask, and the Sweeper for that picture.
+Predictor = Callable[[np.ndarray], tuple[np.ndarray, Sweeper]]
 
 
 @dataclass(frozen=True)
 class PictureScore:
     name: str
-    group: int | None  # of lightness
+    group: int | None  # the index of its lightness group
     full: Confusion
     half: Confusion  # with every channel halved
 
@@ -36,7 +36,7 @@ class PictureScore:
 class Scores:
     """One detector's results on a data set."""
 
-    sweep: Sweep  # from the first picture on
+    sweep: Sweep  # set when the first picture is added
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
@@ -60,7 +60,7 @@ class Scores:
         return statistics.fmean(each.full.f1 for each in self.pictures)
 
     def figures(self) -> dict[str, Any]:
-        """Everything, in types that JSON has."""
+        """All metrics, in types that JSON can hold."""
         sweep = self.sweep
         best = sweep.best_threshold(self.pipeline.threshold)
         return {
@@ -87,41 +87,41 @@ class Scores:
 
     def rank(self, picture: PictureScore, labelled: Labelled, mask: np.ndarray) -> None:
         """Keep a preview of the picture for as long as it is among the worst."""
-        place = bisect.bisect(self.worst, _merit(picture), key=lambda each: _merit(each[0]))
+        place = bisect.bisect(self.worst, _rank_key(picture), key=lambda each: _rank_key(each[0]))
         if place < WORST and picture.full.f1 < 1:
             self.worst.insert(place, (picture, preview(labelled, mask)))
             del self.worst[WORST:]
 
 
 def score_dataset(
-    dataset: Dataset, pipelines: Sequence[Pipeline], finders: Sequence[Finder]
+    dataset: Dataset, pipelines: Sequence[Pipeline], predictors: Sequence[Predictor]
 ) -> list[Scores]:
-    """`finders` has one for each pipeline. They are called from several threads."""
+    """`predictors` has one for each pipeline. They are called from several threads."""
     if not dataset.is_pictures and any(each.is_network for each in pipelines):
         raise InputError(
             f"{dataset.name} is a table of pixels, and a network needs their neighbours"
         )
 
-    def judge(example: Example) -> tuple[Labelled, list[Any]]:
+    def score_example(example: Example) -> tuple[Labelled, list[Any]]:
         labelled = example.load()
         counted = ... if labelled.counted is None else labelled.counted
         skin, dim = labelled.skin[counted], labelled.rgb >> 1
         if not skin.size:
             return labelled, []
         group = group_of(labelled) if dataset.is_pictures else None
-        judged = []
-        for find in finders:
-            dim_mask = find(dim)[0]
-            mask, sweeper = find(labelled.rgb)
+        scored = []
+        for predict in predictors:
+            dim_mask = predict(dim)[0]
+            mask, sweeper = predict(labelled.rgb)
             full, half = (Confusion.of(skin, each[counted]) for each in (mask, dim_mask))
             sweep = sweeper(skin, counted)
-            judged.append((PictureScore(example.name, group, full, half), sweep, mask))
-        return labelled, judged
+            scored.append((PictureScore(example.name, group, full, half), sweep, mask))
+        return labelled, scored
 
     results = [Scores(pipeline) for pipeline in pipelines]
     with progress("Scoring", len(dataset), "picture") as bar:
-        for labelled, judged in parallel_map(judge, dataset):
-            for scores, (picture, sweep, mask) in zip(results, judged, strict=False):
+        for labelled, scored in parallel_map(score_example, dataset):
+            for scores, (picture, sweep, mask) in zip(results, scored, strict=False):
                 scores.add(picture, sweep)
                 if dataset.is_pictures:
                     scores.rank(picture, labelled, mask)
@@ -131,7 +131,7 @@ def score_dataset(
     return results
 
 
-def _merit(picture: PictureScore) -> tuple[float, int]:
+def _rank_key(picture: PictureScore) -> tuple[float, int]:
     """Every picture without skin has an F1 of 0 or 1, so the wrong pixels break ties."""
     return picture.full.f1, -picture.full.false_positives - picture.full.false_negatives
 

@@ -16,7 +16,7 @@ _CORNERS = np.array(list(product((0, 255), repeat=3)))
 
 @dataclass(frozen=True)
 class Space:
-    """`lightness` is the channel that holds it, if one does."""
+    """`lightness` is the index of the lightness channel, if the space has one."""
 
     channels: tuple[str, ...]
     from_rgb: Callable[[np.ndarray], np.ndarray]
@@ -99,7 +99,7 @@ def convert(rgb: np.ndarray, space: str) -> np.ndarray:
 
 
 def unwrapped(rgb: np.ndarray, space: str) -> np.ndarray:
-    """As `convert`, with hue's seam moved from red to cyan, so that skin is in one piece."""
+    """As `convert`, but hue wraps at cyan instead of red, so that skin hues are contiguous."""
     points = convert(rgb, space)
     if space == "hsv":
         points[:, 0] = (points[:, 0] + 0.5) % 1

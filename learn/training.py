@@ -1,4 +1,4 @@
-"""From a data set to a pipeline."""
+"""Fits a method to a data set's colour counts, and makes a pipeline of the result."""
 
 from dataclasses import dataclass
 

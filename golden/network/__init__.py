@@ -39,8 +39,8 @@ class Network:
     A frame that is `halves_from` wide or more (unless that is 0) is seen at half size: each block
     of 2x2 pixels takes the score of its top right one.
 
-    `word` changes no result: the circuit reads so many channels at once, and makes its square in
-    products a clock.
+    `word` changes no result: the circuit reads that many channels at once, and computes
+    `word` x `word` products a clock.
     """
 
     features: tuple[Feature, ...]
@@ -108,12 +108,12 @@ class Network:
 
     @property
     def levels(self) -> list[int]:
-        """Of each source."""
+        """The level of each source: the features first, then the layers."""
         return [0, *(layer.level for layer in self.layers)]
 
     @property
     def channels(self) -> list[int]:
-        """Of each source."""
+        """The channel count of each source: the features first, then the layers."""
         return [FEATURES, *(layer.channels for layer in self.layers)]
 
     @property

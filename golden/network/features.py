@@ -1,4 +1,4 @@
-"""What the network sees: a few small numbers for each pixel, averaged over cells."""
+"""The network's input features: a few small numbers for each pixel, averaged over cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

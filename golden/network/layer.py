@@ -41,7 +41,7 @@ class Layer:
 
     `weights` has a signed byte for each channel and input. Inputs run through `offsets`, and within
     each through the source's channels. Left of, right of and above the frame they are zero.
-    `wait` changes no result: the circuit starts the layer so many bands late, to spread its work.
+    `wait` changes no result: the circuit starts the layer that many cell rows late, to spread work.
     """
 
     level: int

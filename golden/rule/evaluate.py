@@ -1,4 +1,4 @@
-"""What a rule's steps mean, for an array of colours."""
+"""Evaluates a rule's steps on an array of colours."""
 
 import operator
 from functools import reduce
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .exact import Integers, Ratios
+from .exact import Integers, Rationals
 from .syntax import Step
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -22,12 +22,12 @@ _COMPARE = {
 
 
 def evaluate(step: Step, earlier: list[Any], colour: dict[str, np.ndarray]) -> Any:
-    """One step's value: Ratios for a number, booleans for a condition."""
+    """One step's value: Rationals for a number, booleans for a condition."""
     match step.op, [earlier[index] for index in step.operands]:
         case "number", []:
-            return Ratios(*map(Integers.constant, step.number.as_integer_ratio()))
+            return Rationals(*map(Integers.constant, step.number.as_integer_ratio()))
         case channel, []:
-            return Ratios(Integers(colour[channel].astype(np.int32), 255))
+            return Rationals(Integers(colour[channel].astype(np.int32), 255))
         case "abs", [number]:
             return abs(number)
         case "min" | "max" as op, numbers:
@@ -44,13 +44,13 @@ def evaluate(step: Step, earlier: list[Any], colour: dict[str, np.ndarray]) -> A
             return _LOGIC[op](*conditions)
 
 
-def _compare(op: str, left: Ratios, right: Ratios) -> Any:
+def _compare(op: str, left: Rationals, right: Rationals) -> Any:
     """A comparison is false wherever one of its sides has divided by zero."""
     difference = left - right
-    holds = _COMPARE[op](difference.top.values, 0)
+    holds = _COMPARE[op](difference.numerator.values, 0)
     return holds if difference.defined is True else holds & difference.defined
 
 
-def _extreme(op: str, a: Ratios, b: Ratios) -> Ratios:
+def _extreme(op: str, a: Rationals, b: Rationals) -> Rationals:
     better = _compare("<" if op == "min" else ">", b, a)
     return a.unless(better, b).only(a.defined & b.defined)

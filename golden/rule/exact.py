@@ -29,7 +29,7 @@ class Integers:
     def is_constant(self) -> bool:
         return isinstance(self.values, int)
 
-    def holding(self, bound: int) -> Any:
+    def widened_for(self, bound: int) -> Any:
         """The values, in a type that holds `bound`."""
         dtype = np.int32 if bound < 1 << 31 else np.int64 if bound < 1 << 63 else object
         return np.asarray(self.values, dtype)
@@ -38,7 +38,7 @@ class Integers:
         if self.is_constant and other.is_constant:
             return Integers.constant(op(self.values, other.values))
         widest = max(bound, self.bound, other.bound)
-        return Integers(op(self.holding(widest), other.holding(widest)), bound)
+        return Integers(op(self.widened_for(widest), other.widened_for(widest)), bound)
 
     def __add__(self, other: "Integers") -> "Integers":
         return self._combine(other, lambda a, b: a + b, self.bound + other.bound)
@@ -63,51 +63,58 @@ class Integers:
         if np.ndim(condition) == 0:
             return other if condition else self
         bound = max(self.bound, other.bound)
-        return Integers(np.where(condition, other.holding(bound), self.holding(bound)), bound)
+        return Integers(
+            np.where(condition, other.widened_for(bound), self.widened_for(bound)), bound
+        )
 
 
 ZERO, ONE = Integers.constant(0), Integers.constant(1)
 
 
 @dataclass(frozen=True)
-class Ratios:
+class Rationals:
     """Numerators over denominators. No denominator is negative, and zero means undefined."""
 
-    top: Integers
-    bottom: Integers = ONE
+    numerator: Integers
+    denominator: Integers = ONE
 
     @property
     def defined(self) -> Any:
-        return self.bottom.values != 0
+        return self.denominator.values != 0
 
-    def __add__(self, other: "Ratios") -> "Ratios":
-        mine, theirs = self.bottom, other.bottom
+    def __add__(self, other: "Rationals") -> "Rationals":
+        mine, theirs = self.denominator, other.denominator
         if mine.is_constant and theirs.is_constant and (common := gcd(mine.values, theirs.values)):
             mine, theirs = (Integers.constant(each.values // common) for each in (mine, theirs))
-        return Ratios(self.top * theirs + other.top * mine, self.bottom * theirs)
+        return Rationals(
+            self.numerator * theirs + other.numerator * mine, self.denominator * theirs
+        )
 
-    def __neg__(self) -> "Ratios":
-        return Ratios(-self.top, self.bottom)
+    def __neg__(self) -> "Rationals":
+        return Rationals(-self.numerator, self.denominator)
 
-    def __sub__(self, other: "Ratios") -> "Ratios":
+    def __sub__(self, other: "Rationals") -> "Rationals":
         return self + -other
 
-    def __mul__(self, other: "Ratios") -> "Ratios":
-        return Ratios(self.top * other.top, self.bottom * other.bottom)
+    def __mul__(self, other: "Rationals") -> "Rationals":
+        return Rationals(self.numerator * other.numerator, self.denominator * other.denominator)
 
-    def __truediv__(self, other: "Ratios") -> "Ratios":
-        if other.top.is_constant and other.top.values == 0:
+    def __truediv__(self, other: "Rationals") -> "Rationals":
+        if other.numerator.is_constant and other.numerator.values == 0:
             raise ZeroDivisionError("this divides by zero")
-        sign = other.top.sign()
-        return (self * Ratios(other.bottom * sign, other.top * sign)).only(other.defined)
+        sign = other.numerator.sign()
+        return (self * Rationals(other.denominator * sign, other.numerator * sign)).only(
+            other.defined
+        )
 
-    def __abs__(self) -> "Ratios":
-        return Ratios(self.top * self.top.sign(), self.bottom)
+    def __abs__(self) -> "Rationals":
+        return Rationals(self.numerator * self.numerator.sign(), self.denominator)
 
-    def only(self, defined: Any) -> "Ratios":
-        return Ratios(self.top, ZERO.unless(defined, self.bottom))
+    def only(self, defined: Any) -> "Rationals":
+        return Rationals(self.numerator, ZERO.unless(defined, self.denominator))
 
-    def unless(self, condition: Any, other: "Ratios") -> "Ratios":
-        return Ratios(
-            self.top.unless(condition, other.top), self.bottom.unless(condition, other.bottom)
+    def unless(self, condition: Any, other: "Rationals") -> "Rationals":
+        return Rationals(
+            self.numerator.unless(condition, other.numerator),
+            self.denominator.unless(condition, other.denominator),
         )

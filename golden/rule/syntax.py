@@ -62,7 +62,7 @@ class _Term(NamedTuple):
 
 
 def parse(text: str) -> tuple[Step, ...]:
-    """The rule's steps, each after its operands and each only once. The last is the verdict."""
+    """The rule's steps, each after its operands and each only once. The last is the result."""
     if len(text) > MAX_LENGTH:
         raise RuleError(f"a rule may have {MAX_LENGTH:,} characters; this one has {len(text):,}")
     return _Parser(text).rule()

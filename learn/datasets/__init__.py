@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...support.errors import InputError
 from .dataset import Dataset, Example, Label, Labelled
-from .legend import Legend
+from .encoding import MaskEncoding
 from .pairing import Pair, pair_folders, pairs_under
 from .photos import photo_dataset
 from .table import TABLE_ENDINGS, table_dataset
@@ -30,7 +30,7 @@ def open_dataset(
     """A folder with `images` and `masks` in it, those two folders, or a pixel table.
 
     `ignore` and `skin_label` are each a mask's value or colour, or a table's label, or a list
-    of them. `cut_out` is the ground, "black" or "white", of masks that are the photos themselves.
+    of them. `cut_out` is the background, "black" or "white", of masks cut from the photos.
     `masks_on` says whether masks were drawn on the "shown" or "stored" pixels of turned photos.
     `columns`, such as "r,g,b,label", describes a table.
     """
@@ -46,8 +46,8 @@ def open_dataset(
         return table_dataset(source, columns, skin, ignored)
     if columns:
         raise InputError("--columns is for pixel tables, not for photos")
-    legend = Legend(skin, ignored, black_is_skin, cut_out)
-    return photo_dataset(os.fspath(path or images or ""), source, legend, masks_on)
+    encoding = MaskEncoding(skin, ignored, black_is_skin, cut_out)
+    return photo_dataset(os.fspath(path or images or ""), source, encoding, masks_on)
 
 
 def _labels(given: Label | list[Label] | None) -> tuple[Label, ...]:

@@ -1,4 +1,4 @@
-"""What fitting and scoring see of a data set, whatever form it has on disk."""
+"""A data set's interface for fitting and scoring, whatever form it has on disk."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ Label = int | tuple[int, ...] | str  # a mask's value or colour, or a word in a 
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """A picture and its truth. `skin` is False wherever `counted` is."""
+    """A picture and its ground truth. Ignored pixels are False in `counted` and in `skin`."""
 
     rgb: np.ndarray  # height x width x 3 of uint8
     skin: np.ndarray  # height x width of bool
@@ -28,7 +28,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Dataset(Sequence[Example]):
-    """A pixel table is not `is_pictures`: it comes as one example of 1 x N pixels."""
+    """For a pixel table `is_pictures` is False, and there is one example of 1 x N pixels."""
 
     name: str
     examples: tuple[Example, ...]

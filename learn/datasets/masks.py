@@ -1,4 +1,4 @@
-"""The values that a mask holds. `legend` says what they mean."""
+"""Reads a mask, and finds the class values in it. `MaskEncoding` says which are skin."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -14,14 +14,14 @@ from ...support.pictures import opened, upright
 from .dataset import Label
 
 NOISE = 32  # how far lossy compression moves a value
-_FEW = 16  # among more values than this, a thin line is a ripple and not a class
-_STRAY = 1e-4  # the share of pixels that a slip of the brush leaves
-_AREA = 1e-3  # the share of pixels from which a patch is more than noise
+_FEW = 16  # with more distinct values than this, thin lines count as JPEG ringing
+_STRAY = 1e-4  # a value on a smaller share of the pixels is a drawing error, not a class
+_AREA = 1e-3  # a patch on a smaller share of the pixels is noise
 
 Value = tuple[float, ...]  # a number, or R, G and B
 BLACK: Value = (0,)
 WHITE: Value = (255,)
-CLEAR: Value = (-255,)
+TRANSPARENT: Value = (-255,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +30,9 @@ class Mask:
     values: np.ndarray  # height x width x (1 if grey, else 3)
     opaque: np.ndarray
     is_lossy: bool
-    indices: np.ndarray | None  # of a coloured palette, which only decorates class numbers
+    indices: np.ndarray | None  # the class numbers, if the mask has a coloured palette
 
-    def holding(self, labels: tuple[Label, ...]) -> np.ndarray:
+    def matches(self, labels: tuple[Label, ...]) -> np.ndarray:
         found = np.zeros_like(self.opaque)
         for label in labels:
             if self.indices is not None and not isinstance(label, tuple):
@@ -43,17 +43,17 @@ class Mask:
                 raise InputError(f"{self.path}: compression hides the gap between 0 and {label}")
             else:  # edges pass through the value too, so keep only its areas and their own edges
                 gap = distance(self.values, label)
-                areas = ~_grown(gap > NOISE, 3)
-                found |= _grown(areas, 3) | _grown(areas, 5) & (gap < 2 * NOISE)
+                areas = ~_dilated(gap > NOISE, 3)
+                found |= _dilated(areas, 3) | _dilated(areas, 5) & (gap < 2 * NOISE)
         return found
 
     def classes(self, ignore: tuple[Label, ...]) -> list[Value]:
-        """The values that were painted, without those of soft edges, ripples and stray pixels."""
-        if not (among := self.opaque & ~self.holding(ignore)).any():
+        """The class values, without those of anti-aliased edges, ringing and stray pixels."""
+        if not (among := self.opaque & ~self.matches(ignore)).any():
             return []
         found = (_lossy_classes if self.is_lossy else _exact_classes)(self.values, among)
         values = [tuple(each[: 3 if np.ptp(each) else 1].tolist()) for each in found]
-        return values if self.opaque.all() else [*values, CLEAR]
+        return values if self.opaque.all() else [*values, TRANSPARENT]
 
     def shows(self, rgb: np.ndarray) -> bool:
         """Whether its coloured pixels are those of the photo."""
@@ -112,7 +112,7 @@ def _low_bytes(file: ImageFile.ImageFile, path: Path) -> Image.Image | None:
 
 
 def _exact_classes(values: np.ndarray, among: np.ndarray) -> list[np.ndarray]:
-    """Most pixels of a class lie inside an area, and most of a blend lie on a slope."""
+    """Class values lie mostly in flat areas; anti-aliasing values lie mostly on gradients."""
     codes = values[..., 0] if values.shape[2] == 1 else values @ np.array([1 << 16, 1 << 8, 1])
     seen = codes.ravel() if among.all() else codes[among]
     found = np.unique([seen.min(), seen.max()])
@@ -121,12 +121,12 @@ def _exact_classes(values: np.ndarray, among: np.ndarray) -> list[np.ndarray]:
         plane, square = codes.astype(np.float32), np.ones((3, 3), np.uint8)
         ends = cv2.erode(plane, square) == plane, cv2.dilate(plane, square) == plane
         has_ripples = len(found) > _FEW or 254 in found  # as a former JPEG has
-        solid = _grown(ends[0] & ends[1], 3) if has_ripples else ends[0] | ends[1]
+        solid = _dilated(ends[0] & ends[1], 3) if has_ripples else ends[0] | ends[1]
         blends, soft = np.unique(codes[among & ~solid], return_counts=True)
         inside = counts.copy()
         inside[np.searchsorted(found, blends)] -= soft
         is_class = inside > np.maximum(counts / 2, _STRAY * codes.size)
-        is_drawn = counts[is_class].sum() > len(seen) / 4  # or else the rest are no mere edges
+        is_drawn = counts[is_class].sum() > len(seen) / 4  # otherwise too much is left to be edges
         found = found[is_class] if is_drawn else found[:256]
     return list(found[:, None] if values.shape[2] == 1 else found[:, None] >> [16, 8, 0] & 255)
 
@@ -143,5 +143,5 @@ def _lossy_classes(values: np.ndarray, among: np.ndarray) -> list[np.ndarray]:
     return found
 
 
-def _grown(where: np.ndarray, side: int) -> np.ndarray:
+def _dilated(where: np.ndarray, side: int) -> np.ndarray:
     return cv2.dilate(where.view(np.uint8), np.ones((side, side), np.uint8)).view(bool)

@@ -16,7 +16,7 @@ _MARK = "(?:masks?|gt|seg|segmentation|labels?|skin)"
 _MARKED = re.compile(f"[-_. ]{_MARK}$|^{_MARK}[-_. ]")
 _PARTNERS = (("images", "masks"), ("masks", "images"))
 _MEDIA = PICTURE_ENDINGS | UNREADABLE_ENDINGS | VIDEO_ENDINGS
-_LITTER = ("__macosx", "$recycle.bin", "system volume information", "@eadir")
+_SYSTEM_FOLDERS = ("__macosx", "$recycle.bin", "system volume information", "@eadir")
 
 
 @dataclass(frozen=True)
@@ -111,13 +111,15 @@ def _media(top: Path) -> list[Path]:
 
 
 def _walk(top: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
-    """In sorted order, through links, and past what operating systems leave lying about."""
+    """Like os.walk, but sorted. It follows links, and skips hidden and system files."""
 
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: {error.strerror}")
 
     def wanted(names: list[str]) -> list[str]:
-        return sorted(name for name in names if name[0] != "." and name.lower() not in _LITTER)
+        return sorted(
+            name for name in names if name[0] != "." and name.lower() not in _SYSTEM_FOLDERS
+        )
 
     for folder, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
         here = Path(folder).resolve()

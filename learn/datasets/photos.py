@@ -8,22 +8,24 @@ from PIL import Image
 from ...support.errors import InputError
 from ...support.pictures import TURNS, opened, orientation, read_rgb
 from .dataset import Dataset, Example, Labelled
-from .legend import Legend
+from .encoding import MaskEncoding
 from .masks import read_mask
 from .pairing import Pair
 
 
-def photo_dataset(name: str, pairs: list[Pair], legend: Legend, masks_on: str | None) -> Dataset:
+def photo_dataset(
+    name: str, pairs: list[Pair], encoding: MaskEncoding, masks_on: str | None
+) -> Dataset:
     if masks_on not in (None, "shown", "stored"):
         raise InputError(f"--masks-on is shown or stored, not {masks_on!r}")
     turns = [_mask_turn(pair, masks_on) for pair in pairs]  # headers are cheap, so they come first
-    legend = legend.settled(name, [pair.mask for pair in pairs])
-    loads = (partial(_load, pair, turn, legend) for pair, turn in zip(pairs, turns, strict=True))
+    encoding = encoding.resolved(name, [pair.mask for pair in pairs])
+    loads = (partial(_load, pair, turn, encoding) for pair, turn in zip(pairs, turns, strict=True))
     return Dataset(name, tuple(map(Example, (pair.name for pair in pairs), loads)))
 
 
-def _load(pair: Pair, turn: Image.Transpose | None, legend: Legend) -> Labelled:
-    return legend.apply(read_mask(pair.mask, turn), read_rgb(pair.photo))
+def _load(pair: Pair, turn: Image.Transpose | None, encoding: MaskEncoding) -> Labelled:
+    return encoding.apply(read_mask(pair.mask, turn), read_rgb(pair.photo))
 
 
 def _mask_turn(pair: Pair, masks_on: str | None) -> Image.Transpose | None:

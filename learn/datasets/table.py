@@ -111,7 +111,7 @@ def _roles(cells: list[str]) -> list[str] | None:
 
 
 def _word(cell: str) -> str:
-    """A cell without its spelling: 1.0 is 1, Non-Skin is nonskin, and R (0-255) is r."""
+    """A cell in normal form: 1.0 is 1, Non-Skin is nonskin, and R (0-255) is r."""
     cell = cell.strip().casefold()
     if _NUMBER.fullmatch(cell):
         return f"{float(cell.replace(',', '.')):.15g}"

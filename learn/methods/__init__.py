@@ -20,7 +20,7 @@ _GRID, _MODEL = ("space", "bins"), ("space", "components")
 METHODS: dict[str, Method] = {
     "box": _method("box.box", "the bounds with the best F1, as a rule", "space"),
     "induce": _method("induce.induce", "a rule on normalised r, g and b", "components"),
-    # With less dim light, the best ellipse gives it up and loses to a plain box there.
+    # With fewer dimmed colours, the best ellipse ignores dim light and loses to a box there.
     "ellipse": _method("ellipses.ellipse", "the Cb/Cr ellipse with the best F1", dimmed=0.6),
     "lee-yoo": _method("ellipses.lee_yoo", "Lee and Yoo's elliptical boundary"),
     "gaussian": _method("gaussians.gaussian", "one Gaussian: an ellipse in Cb/Cr", "space"),

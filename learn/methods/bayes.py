@@ -7,19 +7,19 @@ from ..counts import ColourCounts
 from ..method import ColourFunction, Settings
 from .grid import Grid
 
-# The share of each cell's weight that is lent to its neighbours, by how many cells it travels.
+# The share of each cell's weight that smoothing spreads to its neighbours, by distance in cells.
 _LOANS = {0.7: 0.05, 2.0: 0.002}
-_BINS = {128: 3e6, 64: 1e5, 32: 0}  # by the skin pixels that it takes to fill them
-_DOUBT = 1e-5  # of the rarer class's weight: non-skin, spread over the whole space
+_BINS = {128: 3e6, 64: 1e5, 32: 0}  # bins an axis, and the skin pixels that they need
+_PRIOR = 1e-5  # a uniform non-skin prior, as a share of the rarer class's weight
 
 
 def bayes(counts: ColourCounts, settings: Settings) -> ColourFunction:
-    """An empty cell follows its neighbours, and one far from all data is not skin."""
+    """Smoothing fills an empty cell from its neighbours. One far from all data is not skin."""
     bins = next(bins for bins, pixels in _BINS.items() if counts.skin.sum() >= pixels)
     grid = Grid.chosen(settings, "ycbcr", bins)
     skin, other = (_smoothed(each) for each in grid.histograms(counts))
-    doubt = _DOUBT * min(skin.sum(), other.sum()) / skin.size
-    return grid.look_up(skin / (skin + other + doubt))
+    prior = _PRIOR * min(skin.sum(), other.sum()) / skin.size
+    return grid.look_up(skin / (skin + other + prior))
 
 
 def _smoothed(histogram: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from ..method import ColourFunction, Settings
 from .common import BACKGROUND
 from .grid import Grid
 
-Edge = tuple[int, int]
+ChannelPair = tuple[int, int]
 
 
 def naive_bayes(counts: ColourCounts, settings: Settings) -> ColourFunction:
@@ -20,7 +20,7 @@ def naive_bayes(counts: ColourCounts, settings: Settings) -> ColourFunction:
 
 
 def tan(counts: ColourCounts, settings: Settings) -> ColourFunction:
-    """Tree-augmented: the channels that say most about each other, given the class, are joined."""
+    """Tree-augmented: joins the channels with the most conditional mutual information."""
     grid = Grid.chosen(settings, "hsv", 64)
     skin, other = grid.histograms(counts)
     edges = sorted(
@@ -36,19 +36,19 @@ def _marginal(histogram: np.ndarray, *kept: int) -> np.ndarray:
     return histogram.sum(axis=dropped, keepdims=True) / histogram.sum()
 
 
-def _independent(histogram: np.ndarray, edge: Edge) -> np.ndarray:
+def _independent(histogram: np.ndarray, edge: ChannelPair) -> np.ndarray:
     return _marginal(histogram, edge[0]) * _marginal(histogram, edge[1])
 
 
-def _information(histogram: np.ndarray, edge: Edge) -> float:
+def _information(histogram: np.ndarray, edge: ChannelPair) -> float:
     """Mutual information, times the weight of the class."""
     return (
         histogram.sum() * rel_entr(_marginal(histogram, *edge), _independent(histogram, edge)).sum()
     )
 
 
-def _factored(histogram: np.ndarray, edges: list[Edge]) -> np.ndarray:
-    """The histogram as the network sees it."""
+def _factored(histogram: np.ndarray, edges: list[ChannelPair]) -> np.ndarray:
+    """The histogram, approximated by the network's factorisation."""
     joint = histogram.sum()
     for axis in range(histogram.ndim):
         joint = joint * _marginal(histogram, axis)
@@ -59,7 +59,7 @@ def _factored(histogram: np.ndarray, edges: list[Edge]) -> np.ndarray:
 
 
 def _posterior(
-    grid: Grid, skin: np.ndarray, other: np.ndarray, edges: list[Edge]
+    grid: Grid, skin: np.ndarray, other: np.ndarray, edges: list[ChannelPair]
 ) -> ColourFunction:
     skin, other = _factored(skin, edges), _factored(other, edges)
     return grid.look_up(skin / (skin + other + BACKGROUND * other.mean()))

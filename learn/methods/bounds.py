@@ -9,18 +9,18 @@ from ..counts import ColourCounts
 from .grid import histograms
 
 LEVELS = 256
-Bound = tuple[int, int]  # the lowest and the highest level inside
+Interval = tuple[int, int]  # the lowest and the highest level inside
 OPEN = (0, LEVELS - 1)
 
 
-def within(levels: Sequence[np.ndarray], bounds: Sequence[Bound]) -> np.ndarray:
+def within(levels: Sequence[np.ndarray], bounds: Sequence[Interval]) -> np.ndarray:
     tests = [
         (low <= each) & (each <= high) for each, (low, high) in zip(levels, bounds, strict=True)
     ]
     return np.logical_and.reduce(tests)
 
 
-def best_bounds(counts: ColourCounts, levels: Sequence[np.ndarray]) -> list[Bound]:
+def best_bounds(counts: ColourCounts, levels: Sequence[np.ndarray]) -> list[Interval]:
     """Exact for two attributes. For more, each pair is solved in turn until none improves."""
     pairs = list(combinations(range(len(levels)), 2))
     found = (_ascend(counts, levels, pairs[at:] + pairs[:at]) for at in range(len(pairs)))
@@ -29,7 +29,7 @@ def best_bounds(counts: ColourCounts, levels: Sequence[np.ndarray]) -> list[Boun
 
 def _ascend(
     counts: ColourCounts, levels: Sequence[np.ndarray], pairs: list[tuple[int, int]]
-) -> list[Bound]:
+) -> list[Interval]:
     bounds, f1, before = [OPEN] * len(levels), 0.0, -1.0
     total = float(counts.skin.sum(dtype=np.float64))
     while f1 > before + 1e-5:
@@ -45,7 +45,7 @@ def _ascend(
 
 def _best_rectangle(
     skin: np.ndarray, other: np.ndarray, total: float, f1: float
-) -> tuple[Bound, Bound, float]:
+) -> tuple[Interval, Interval, float]:
     """Dinkelbach's method: F1 beats f where 2 skin - f (skin + other) adds up to over f total."""
     while True:
         # A slight cost for area picks the smallest of the rectangles that score alike.
@@ -57,7 +57,7 @@ def _best_rectangle(
             return rows, columns, f1
 
 
-def _heaviest(gains: np.ndarray) -> tuple[Bound, Bound]:
+def _heaviest(gains: np.ndarray) -> tuple[Interval, Interval]:
     """The rectangle with the largest sum."""
     ends = np.pad(gains, ((0, 0), (1, 0))).cumsum(axis=1)
     found = []

@@ -28,7 +28,7 @@ def box(counts: ColourCounts, settings: Settings) -> Rule:
 
 
 def _turned(hue: np.ndarray) -> np.ndarray:
-    """Half a turn on, which lets the bounds lie either side of red."""
+    """Rotates hue by half a turn, so that the bounds can lie on either side of red."""
     return (hue + HUE_STEPS // 2) % HUE_STEPS
 
 

@@ -1,4 +1,4 @@
-"""What several methods need."""
+"""Helpers that several fitting methods share."""
 
 import numpy as np
 

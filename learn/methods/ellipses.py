@@ -18,7 +18,7 @@ _STEPS = np.diag([4, 4, 0.3, 0.3, 0.3])  # centre, logarithms of the half-axes, 
 
 
 def ellipse(counts: ColourCounts, settings: Settings) -> Ellipse:
-    """Nelder-Mead on F1. A soft edge, hardened in rounds, gives it a slope to follow."""
+    """Nelder-Mead on F1. The boundary is soft at first and sharpens, to keep F1 smooth."""
     plane = _chroma(counts)
     posterior = plane.skin / (plane.skin + plane.other)
     ideal = posterior >= plane.best_cut(posterior)[0]
@@ -35,7 +35,7 @@ def ellipse(counts: ColourCounts, settings: Settings) -> Ellipse:
 
 
 def lee_yoo(counts: ColourCounts, settings: Settings) -> Ellipse:
-    """The centre is that of the distinct common chromas, so that no one tone drags it."""
+    """The centre is that of the distinct common chromas, so that no skin tone dominates."""
     plane = _chroma(counts)
     ranked = np.sort(plane.skin)
     floor = ranked[np.searchsorted(ranked.cumsum(), _RARE * ranked.sum())]
@@ -67,13 +67,13 @@ def _cut(
     """Scales the matrix to the limit with the best F1."""
     found = distances(plane.colours, centre, matrix)
     last = -plane.best_cut(-found)[0]
-    # Go halfway to the next chroma, lest rounding lose the last one, but not far into the unknown.
+    # Put the limit halfway to the next chroma, with a cap, so that rounding keeps the last inside.
     following = found.min(where=found > last, initial=1.5 * last + 1)
     return centre, matrix / ((last + following) / 2)
 
 
 def _shape(centre: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """The five numbers that the search moves."""
+    """The five parameters that the search optimises."""
     values, vectors = np.linalg.eigh(matrix)
     axes = np.clip(values**-0.5, MIN_AXIS, MAX_AXIS)
     return np.array([*centre, *np.log(axes), math.atan2(vectors[1, 0], vectors[0, 0])])

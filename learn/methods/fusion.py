@@ -29,6 +29,6 @@ def fusion(counts: ColourCounts, settings: Settings) -> ColourFunction:
 
 
 def _vote(member: Pipeline, rgb: np.ndarray) -> np.ndarray:
-    """Its score from 0 to 1, bent so that every member's threshold lies at 1/2."""
+    """A member's score from 0 to 1, rescaled so that its threshold lies at 1/2."""
     scores, threshold = replace(member, input="rgb888").score(rgb), member.threshold
     return np.interp(scores, [min(0, threshold - 1), threshold - 0.5, 255], [0, 0.5, 1])

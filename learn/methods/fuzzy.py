@@ -32,7 +32,7 @@ class _Pair:
 
 
 def _error(skin: np.ndarray, other: np.ndarray) -> float:
-    """Of the best decision, with equal priors: from 0 to 1/2."""
+    """The Bayes error with equal priors, from 0 to 1/2."""
     return np.minimum(skin, other).sum() / 2
 
 

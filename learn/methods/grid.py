@@ -25,7 +25,7 @@ class Grid:
 
     @classmethod
     def chosen(cls, settings: Settings, space: str, bins: int) -> "Grid":
-        """The user's grid, where they chose one."""
+        """The grid that the settings ask for, with defaults for the rest."""
         return cls(settings.space or space, bins if settings.bins is None else settings.bins)
 
     @property

@@ -27,7 +27,7 @@ _TERMS = {
 _SUM = "(r + g + b)"
 _COLOURS = 60_000
 _STEPS = 1000  # a bound has three decimals
-# The F1 that one bound must earn, as it costs logic. A product needs multipliers as well.
+# The F1 that a bound must add to justify its logic. A product needs multipliers as well.
 _RATIO_PRICE, _PRODUCT_PRICE = 0.0005, 0.003
 _STARTS, _PASSES = 6, 3
 
@@ -129,7 +129,7 @@ def _merit(counts: ColourCounts, tests: list[_Test]) -> float:
 def _best_test(
     counts: ColourCounts, attribute: _Attribute, kept: np.ndarray
 ) -> tuple[float, _Test]:
-    """The best range of one attribute among the `kept` colours, and its F1 less its price."""
+    """The best range of one attribute among the `kept` colours, and its F1 minus a cost."""
     top, levels = len(attribute.edges) + 1, attribute.levels[kept]
     ends = (
         np.bincount(levels, each[kept], top + 1).cumsum() for each in (counts.skin, counts.other)

@@ -29,7 +29,7 @@ class Sample:
         self.is_skin = np.arange(2 * size) < size
 
     def function(self, score: Callable[[np.ndarray], np.ndarray]) -> ColourFunction:
-        """From a function of whitened points."""
+        """Wraps a function of whitened points as a function of RGB colours."""
 
         def of_colours(rgb: np.ndarray) -> np.ndarray:
             points, scores = self._whitened(rgb), np.empty(len(rgb))
@@ -39,11 +39,11 @@ class Sample:
 
         return of_colours
 
-    def posterior(self, chance: Callable[[np.ndarray], np.ndarray]) -> ColourFunction:
-        """From the chance of skin in this even sample, to that in the data."""
+    def posterior(self, probability: Callable[[np.ndarray], np.ndarray]) -> ColourFunction:
+        """Corrects a probability learnt on this balanced sample for the data's class priors."""
 
         def corrected(points: np.ndarray) -> np.ndarray:
-            even = chance(points)
+            even = probability(points)
             return even * self._odds / (even * self._odds + (1 - even))
 
         return self.function(corrected)

@@ -23,8 +23,8 @@ def som(counts: ColourCounts, settings: Settings) -> ColourFunction:
     tree = KDTree(nodes)
     winners = tree.query(sample.points)[1]
     votes = np.bincount(winners, minlength=len(nodes))
-    chance = np.bincount(winners, sample.is_skin, len(nodes)) / (votes + 1)
-    return sample.posterior(lambda points: chance[tree.query(points)[1]])
+    probability = np.bincount(winners, sample.is_skin, len(nodes)) / (votes + 1)
+    return sample.posterior(lambda points: probability[tree.query(points)[1]])
 
 
 def _organised(nodes: np.ndarray, points: np.ndarray, side: int, reach: float) -> np.ndarray:

@@ -15,7 +15,7 @@ from .learner import Learner
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`run` stands for all that the result depends on."""
+    """`run` is a hash of everything that the result depends on."""
 
     path: Path
     run: str
@@ -27,7 +27,7 @@ class Checkpoint:
     def restore(self, learner: Learner) -> int:
         """The step to go on from. Loading runs no code."""
         try:
-            with zipfile.ZipFile(self.path) as archive:  # PyTorch heeds no checksum
+            with zipfile.ZipFile(self.path) as archive:  # PyTorch does not verify checksums
                 if damaged := archive.testzip():
                     raise zipfile.BadZipFile(damaged)
             saved = torch.load(self.path, "cpu", weights_only=True)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .chance import Chance
-from .pool import IGNORED, SKIN, Pool
+from .photo_cache import IGNORED, SKIN, PhotoCache
+from .sampler import RandomSampler
 
 
 class Crops(NamedTuple):
@@ -19,28 +19,32 @@ class Crops(NamedTuple):
     cost: Tensor  # of missing a crop's skin
 
 
-def draw_crops(pool: Pool, chance: Chance, side: int) -> Crops:
-    start, height, width, *skin_at, cost = (v.view(-1, 1, 1, 1) for v in pool.draw(chance.count))
-    zoom = chance.sometimes(0.45, chance.factor(0.75, 1.35), chance.factor(0.45, 3.8))
-    turn = chance.sometimes(0.08, chance.between(-math.pi, math.pi), chance.normal(0.12))
-    stretch = chance.factor(0.87, 1.15) * torch.where(chance.happens(0.5), -1.0, 1.0)
-    on_skin = chance.happens(0.2)
+def draw_crops(photo_cache: PhotoCache, sampler: RandomSampler, side: int) -> Crops:
+    start, height, width, *skin_at, cost = (
+        v.view(-1, 1, 1, 1) for v in photo_cache.draw(sampler.count)
+    )
+    zoom = sampler.sometimes(0.45, sampler.log_uniform(0.75, 1.35), sampler.log_uniform(0.45, 3.8))
+    turn = sampler.sometimes(0.08, sampler.uniform(-math.pi, math.pi), sampler.normal(0.12))
+    stretch = sampler.log_uniform(0.87, 1.15) * torch.where(sampler.bernoulli(0.5), -1.0, 1.0)
+    on_skin = sampler.bernoulli(0.2)
     middle_y, middle_x = (
-        _middle(chance, length, side / zoom, at, on_skin)
+        _middle(sampler, length, side / zoom, at, on_skin)
         for length, at in zip((height, width), skin_at, strict=True)
     )
-    steps = torch.arange(side, device=chance.device) - (side - 1) / 2
+    steps = torch.arange(side, device=sampler.device) - (side - 1) / 2
     down, across = steps[:, None] / zoom, steps * stretch / zoom
     y = _mirrored((middle_y + down * turn.cos()) + across * turn.sin(), height)
     x = _mirrored((middle_x - down * turn.sin()) + across * turn.cos(), width)
-    return Crops(*_sample(pool.pixels, start, height.int(), width.int(), y, x), cost)
+    return Crops(*_sample(photo_cache.pixels, start, height.int(), width.int(), y, x), cost)
 
 
-def _middle(chance: Chance, length: Tensor, seen: Tensor, skin: Tensor, on_skin: Tensor) -> Tensor:
+def _middle(
+    sampler: RandomSampler, length: Tensor, seen: Tensor, skin: Tensor, on_skin: Tensor
+) -> Tensor:
     """Along one side. Most views stay within the photo; the rest show more background."""
-    anywhere = length * chance.between(0, 1)
-    wanted = torch.where(on_skin, skin + seen * chance.normal(0.25), anywhere)
-    margin = chance.sometimes(0.75, torch.minimum(seen, length * 0.9) / 2, 0.0)
+    anywhere = length * sampler.uniform(0, 1)
+    wanted = torch.where(on_skin, skin + seen * sampler.normal(0.25), anywhere)
+    margin = sampler.sometimes(0.75, torch.minimum(seen, length * 0.9) / 2, 0.0)
     return wanted.clamp(margin, length - margin)
 
 

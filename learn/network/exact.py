@@ -1,4 +1,4 @@
-"""Golden's whole-number steps on tensors of floats, with gradients where training needs them."""
+"""Golden's integer operations on float tensors, with gradients where training needs them."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A layer that learns. Its weights start as fractions, and are rounded a few at a time."""
+"""A trainable layer. Its weights start as fractions, and are rounded a few at a time."""
 
 import math
 from collections.abc import Sequence

@@ -8,10 +8,10 @@ from torch.nn import functional
 
 from ...golden.network import Network
 from .crops import Crops
+from .cuda_graph import GraphedStep
 from .model import SCORES_PER_LOGIT, THRESHOLD, LearningNetwork
 from .optimiser import Muon
 from .recipe import Recipe
-from .replay import Replayed
 
 _LEVEL_RATE, _TABLE_RATE = 8.0, 0.4  # of Adam, as multiples of the weights' rate
 _F1_WEIGHT = 0.4
@@ -38,7 +38,7 @@ class Learner:
         ]
         on_gpu = device.type == "cuda"
         self._adam = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=on_gpu, capturable=on_gpu)
-        self._learn = Replayed(self._descend, device)
+        self._learn = GraphedStep(self._descend, device)
 
     def begin_round(self, step: int) -> None:
         self.model.centre(self._crops.rgb)
@@ -51,7 +51,7 @@ class Learner:
             layer.round_nearest(share)
 
     def learn(self, step: int) -> None:
-        torch.mul(self._full_rates, self._recipe.pace(step), out=self._rates)
+        torch.mul(self._full_rates, self._recipe.rate_factor(step), out=self._rates)
         self._learn()
 
     def state(self) -> dict[str, Any]:

@@ -21,16 +21,16 @@ class Recipe:
 
     @property
     def round(self) -> int:
-        """The steps between the chores: seeding, centring, rounding and checkpoints."""
+        """The interval, in steps, of seeding, centring, rounding and checkpoints."""
         return min(50, max(5, self.steps // 120))
 
-    def pace(self, step: int) -> float:
+    def rate_factor(self, step: int) -> float:
         """The share of the full learning rate."""
         done = (step + 0.5) / self.steps
         return min(done / _WARM_UP, 1.0, (1 - done) / 0.8)
 
     def rounded_share(self, step: int) -> float:
-        """Of the weights: those that are whole numbers for good."""
+        """The share of the weights that are rounded and frozen by `step`."""
         share = (step / self.steps - _ROUNDING_FROM) / (_ROUNDING_TO - _ROUNDING_FROM)
         return 1 - (1 - min(max(share, 0.0), 1.0)) ** 1.5
 

@@ -1,4 +1,4 @@
-"""A colour table that learns."""
+"""A trainable colour table."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from ...golden import Table
 from .exact import bin_of, floor
 
 _HIDDEN = 64
-_COPIES = 64  # neighbours look up separate copies, so that their gradients need not queue
+_COPIES = 64  # neighbours look up separate copies, so that gradient updates do not contend
 
 
 class LearningTable(nn.Module):

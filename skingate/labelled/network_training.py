@@ -1,4 +1,4 @@
-"""Training a network. PyTorch is imported only once the request has proved sound."""
+"""Training a network. PyTorch is imported only after the arguments have been checked."""
 
 import os
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ _SCORED_PHOTOS = 200
 
 @dataclass(frozen=True)
 class TrainedNetwork:
-    """Pooled F1 on up to 200 of the training photos: the model's, and that of its start."""
+    """Pooled F1 on up to 200 of the training photos: after training, and before."""
 
     model: Pipeline
     f1: float
@@ -80,10 +80,10 @@ def _check_trainable(network: Network) -> None:
 
 
 def _f1(model: Pipeline, data: Dataset) -> float:
-    def judge(at: int) -> Confusion:
+    def confusion_at(at: int) -> Confusion:
         labelled = data[at].load()
         counted = ... if labelled.counted is None else labelled.counted
         return Confusion.of(labelled.skin[counted], model.mask(labelled.rgb)[counted])
 
     chosen = range(0, len(data), -(-len(data) // _SCORED_PHOTOS))
-    return sum(parallel_map(judge, chosen), Confusion()).f1
+    return sum(parallel_map(confusion_at, chosen), Confusion()).f1

@@ -65,6 +65,6 @@ def test_using_a_network_imports_no_pytorch(folder):
 
 def test_the_rate_stays_positive_and_every_weight_ends_rounded():
     steps = range(FINE_TUNING.steps)
-    assert all(0 < FINE_TUNING.pace(step) <= 1 for step in steps)
+    assert all(0 < FINE_TUNING.rate_factor(step) <= 1 for step in steps)
     shares = [FINE_TUNING.rounded_share(step) for step in steps]
     assert shares == sorted(shares) and (shares[0], shares[-1]) == (0, 1)

@@ -135,13 +135,13 @@ def test_a_resumed_run_gives_the_same_weights(tmp_path, monkeypatch):
 def test_a_set_beyond_the_pool_takes_turns(monkeypatch):
     import torch
 
-    from skingate.learn.network import pool
+    from skingate.learn.network import photo_cache
 
-    monkeypatch.setattr(pool, "MOST_PIXELS", 20_000)
+    monkeypatch.setattr(photo_cache, "MOST_PIXELS", 20_000)
     photos = dataset(*(martian(at, 72 + at) for at in range(6)))
-    held, heights = pool.Pool(photos, torch.device("cpu"), 0), set()
+    held, heights = photo_cache.PhotoCache(photos, torch.device("cpu"), 0), set()
     for turn in range(20):
-        held.prepare(turn * pool.STEPS_PER_TURN)
+        held.prepare(turn * photo_cache.STEPS_PER_TURN)
         drawn = set(held.draw(100)[1].tolist())
         assert len(drawn) == 2
         heights |= drawn
@@ -151,15 +151,15 @@ def test_a_set_beyond_the_pool_takes_turns(monkeypatch):
 def test_ignored_pixels_do_not_count():
     import torch
 
-    from skingate.learn.network.chance import Chance
     from skingate.learn.network.crops import draw_crops
-    from skingate.learn.network.pool import Pool
+    from skingate.learn.network.photo_cache import PhotoCache
+    from skingate.learn.network.sampler import RandomSampler
 
     photo = martian(0)
     photo.rgb[:] = 255 * ~photo.counted[..., None]
-    pool = Pool(dataset(photo), torch.device("cpu"), 0)
-    pool.prepare(0)
-    crops = draw_crops(pool, Chance(32, torch.device("cpu")), 64)
+    photo_cache = PhotoCache(dataset(photo), torch.device("cpu"), 0)
+    photo_cache.prepare(0)
+    crops = draw_crops(photo_cache, RandomSampler(32, torch.device("cpu")), 64)
     assert crops.rgb.any() and crops.counted.any() and not (crops.rgb * crops.counted).any()
 
 

@@ -1,4 +1,4 @@
-"""Training photos, held on the device that trains. A set that is too large takes turns."""
+"""Training photos, held on the device that trains. A large set is loaded a part at a time."""
 
 import math
 from collections.abc import Iterator
@@ -19,12 +19,12 @@ OTHER, IGNORED, SKIN = 0, 128, 255  # a pixel's fourth byte
 STEPS_PER_TURN = 2000
 
 # For each group of lightness: how often it is drawn, and what missing its skin costs.
-_CHANCES = {"dark": 2.0, "brown": 1.4, "medium": 1.0, "light": 1.0}
+_SAMPLING_WEIGHTS = {"dark": 2.0, "brown": 1.4, "medium": 1.0, "light": 1.0}
 _COSTS = {"dark": 1.8, "brown": 1.2, "medium": 1.0, "light": 1.0}
 
 
-class Pool:
-    """Its tensors keep their places in memory, so that recorded GPU work can read them."""
+class PhotoCache:
+    """Its tensors are never reallocated, so that a captured CUDA graph can read them."""
 
     def __init__(self, dataset: Dataset, device: torch.device, seed: int) -> None:
         self._dataset, self._seed = dataset, seed
@@ -33,21 +33,23 @@ class Pool:
         room = min(MOST_PIXELS, len(dataset) * LARGEST_PHOTO)
         self.pixels = torch.empty(room, dtype=torch.int32, device=device)
         self.starts = torch.zeros(len(dataset), dtype=torch.int64, device=device)
-        self._facts = torch.zeros(len(dataset), 5, device=device)
-        self._chances = torch.zeros(len(dataset), device=device)
+        self._metadata = torch.zeros(len(dataset), 5, device=device)
+        self._sampling_weights = torch.zeros(len(dataset), device=device)
 
     def draw(self, count: int) -> tuple[torch.Tensor, ...]:
         """Of random photos: start, height, width, the row and column of some skin, and cost."""
-        luck = -torch.rand(count, len(self._chances), device=self.pixels.device).log()
-        chosen = (self._chances / (luck + 1e-9)).argmax(1)
-        return self.starts[chosen], *self._facts[chosen].unbind(1)
+        exponential = -torch.rand(
+            count, len(self._sampling_weights), device=self.pixels.device
+        ).log()
+        chosen = (self._sampling_weights / (exponential + 1e-9)).argmax(1)
+        return self.starts[chosen], *self._metadata[chosen].unbind(1)
 
     def prepare(self, step: int) -> None:
-        """Hold the photos whose turn it is at `step`."""
+        """Loads the part of the data set that `step` trains on."""
         if self._holds_all or self._turn == step // STEPS_PER_TURN:
             return
         self._turn = step // STEPS_PER_TURN
-        self._chances.zero_()
+        self._sampling_weights.zero_()
         used = held = 0
         has_skin = False
         for at, (packed, group) in self._shuffled(self._turn):
@@ -55,8 +57,8 @@ class Pool:
                 break
             self.pixels[used : used + packed.size] = torch.from_numpy(packed.ravel())
             name = GROUPS[-1 if group is None else group]
-            self.starts[at], self._chances[at] = used, _CHANCES[name]
-            self._facts[at] = torch.tensor([*packed.shape, *_some_skin(packed), _COSTS[name]])
+            self.starts[at], self._sampling_weights[at] = used, _SAMPLING_WEIGHTS[name]
+            self._metadata[at] = torch.tensor([*packed.shape, *_some_skin(packed), _COSTS[name]])
             used, held, has_skin = used + packed.size, held + 1, has_skin or group is not None
         self._holds_all = held == len(self._dataset)
         if not has_skin and not self._turn:
@@ -86,7 +88,7 @@ def _pack(example: Example) -> tuple[np.ndarray, int | None]:
 
 
 def _some_skin(packed: np.ndarray) -> tuple[float, float]:
-    """The middle one of the skin's pixels, or of all."""
+    """The row and column of the middle skin pixel, or the centre if there is no skin."""
     where = np.flatnonzero(packed >> 24 == -1)
     height, width = packed.shape
     row, column = divmod(where[len(where) // 2], width) if len(where) else (height / 2, width / 2)

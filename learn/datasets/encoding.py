@@ -1,4 +1,4 @@
-"""What the values of a set's masks mean, settled once for the whole set."""
+"""Decides, once for a whole data set, which mask values mean skin."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,48 +8,50 @@ import numpy as np
 from ...support.errors import InputError
 from ...support.parallel import parallel_map
 from .dataset import Label, Labelled
-from .masks import BLACK, CLEAR, NOISE, WHITE, Mask, Value, distance, read_mask
+from .masks import BLACK, NOISE, TRANSPARENT, WHITE, Mask, Value, distance, read_mask
 
-_GROUNDS = {"black": BLACK, "white": WHITE}
+_BACKGROUNDS = {"black": BLACK, "white": WHITE}
 _LISTED = 24  # values in a message
 
 
 @dataclass(frozen=True)
-class Legend:
-    """The user's options. Where they name no skin, `settled` finds the ground and the paint."""
+class MaskEncoding:
+    """The user's mask options. Without a skin label, `resolved` finds the two mask values."""
 
     skin: tuple[Label, ...]
     ignore: tuple[Label, ...]
     black_is_skin: bool
     cut_out: str | None
-    ground: Value = BLACK
-    paint: Value = WHITE
+    background: Value = BLACK
+    foreground: Value = WHITE
 
     def __post_init__(self) -> None:
         if words := [label for label in self.skin + self.ignore if isinstance(label, str)]:
             raise InputError(f"a mask's value is a number or R,G,B, not {words[0]!r}")
-        if self.cut_out not in (None, *_GROUNDS):
+        if self.cut_out not in (None, *_BACKGROUNDS):
             raise InputError(f"--cut-out is black or white, not {self.cut_out!r}")
         if sum(map(bool, (self.black_is_skin, self.skin, self.cut_out))) > 1:
             raise InputError("give only one of --black-is-skin, --skin-label and --cut-out")
 
-    def settled(self, name: str, paths: list[Path]) -> "Legend":
-        """Without labels, the whole set must be one paint on one ground."""
+    def resolved(self, name: str, paths: list[Path]) -> "MaskEncoding":
+        """Without labels, all masks must share one foreground and one background value."""
         if self.cut_out or (self.skin and any(parallel_map(self._has_skin, paths))):
             return self
         found = self._survey(paths)
-        values = found.keys() - {CLEAR}
-        if values == {BLACK} and (self.black_is_skin or CLEAR in found) and not self.skin:
-            return replace(self, ground=WHITE, paint=BLACK)
-        ground, usual = (
+        values = found.keys() - {TRANSPARENT}
+        if values == {BLACK} and (self.black_is_skin or TRANSPARENT in found) and not self.skin:
+            return replace(self, background=WHITE, foreground=BLACK)
+        background, usual = (
             (max(values, key=np.mean, default=WHITE), BLACK)
             if self.black_is_skin
             else (BLACK, WHITE)
         )
-        paints = values - {ground}
-        is_plain = ground in found or CLEAR in found or paints <= {(1,), WHITE, (65535,)}
-        if len(paints) <= 1 and is_plain and not self.skin:
-            return replace(self, ground=ground, paint=min(paints, default=usual))
+        foregrounds = values - {background}
+        is_plain = (
+            background in found or TRANSPARENT in found or foregrounds <= {(1,), WHITE, (65535,)}
+        )
+        if len(foregrounds) <= 1 and is_plain and not self.skin:
+            return replace(self, background=background, foreground=min(foregrounds, default=usual))
         shown = [",".join(map(str, value)) for value in sorted(values)]
         held = "the masks hold " + " / ".join(shown[:_LISTED] + ["..."] * (len(shown) > _LISTED))
         if self.skin:
@@ -63,19 +65,20 @@ class Legend:
 
     def apply(self, mask: Mask, rgb: np.ndarray) -> Labelled:
         if self.skin:
-            skin = mask.holding(self.skin)
+            skin = mask.matches(self.skin)
         elif self.cut_out:
-            skin = distance(mask.values, rgb) < distance(mask.values, _GROUNDS[self.cut_out])
+            skin = distance(mask.values, rgb) < distance(mask.values, _BACKGROUNDS[self.cut_out])
         elif mask.shows(rgb):
             raise InputError(f"{mask.path}: the mask is a part of its photo: give --cut-out")
         else:
-            skin = distance(mask.values, self.ground) > distance(self.paint, self.ground) / 2
-        ignored = mask.holding(self.ignore)
+            contrast = distance(self.foreground, self.background)
+            skin = distance(mask.values, self.background) > contrast / 2
+        ignored = mask.matches(self.ignore)
         return Labelled(rgb, skin & mask.opaque & ~ignored, ~ignored if ignored.any() else None)
 
     def _has_skin(self, path: Path) -> bool:
         mask = read_mask(path)
-        labelled = mask.values[mask.holding(self.skin)]  # which may be only soft edges
+        labelled = mask.values[mask.matches(self.skin)]  # which may be only soft edges
         return any((distance(labelled, each) == 0).any() for each in mask.classes(()))
 
     def _survey(self, paths: list[Path]) -> dict[Value, Path]:

@@ -1,13 +1,13 @@
-"""A GPU runs a tiny network faster than Python can ask for it, so the asking is recorded once."""
+"""Captures a step as a CUDA graph, as launching its small kernels from Python is slower."""
 
 from collections.abc import Callable
 
 import torch
 
-_REHEARSALS = 3  # libraries choose their kernels and take their memory in the first calls
+_WARM_UP_CALLS = 3  # libraries choose their kernels and take their memory in the first calls
 
 
-class Replayed:
+class GraphedStep:
     """Calls `work`, which must read and write the same tensors every time."""
 
     def __init__(self, work: Callable[[], None], device: torch.device) -> None:
@@ -19,7 +19,7 @@ class Replayed:
         self._calls += 1
         if self._stream is None:
             self._work()
-        elif self._calls <= _REHEARSALS:
+        elif self._calls <= _WARM_UP_CALLS:
             torch.cuda.synchronize()
             with torch.cuda.stream(self._stream):
                 self._work()
