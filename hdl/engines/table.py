@@ -9,23 +9,22 @@ from amaranth import Cat, Const, Module, Value
 from amaranth.utils import ceil_log2
 
 from ...golden import Axis, Table
+from ...support.families import ICE40
 from ..datapath import Node, Sum, clamp
 from ..datapath.node import narrowed
 from ..ram import Ram
 from ..tuning.table_loader import TableLoader
 from .colour import Colour
 
-_ICE40_BLOCK_BITS = 4096
 
-
-class _Lookup(Node):
+class _RamRead(Node):
     def build(self, m: Module, *inputs: Value) -> Value:
         words, loader = self.meaning
         parts, low = [], 0
         # Yosys 0.71 loses the contents of an iCE40 block that is not full. So each RAM's width is
         # a power of two, and a small one repeats itself, under copies of its own address bits.
         for width in (bits for bits in (8, 4, 2, 1) if self.width & bits):
-            depth = max(1 << len(inputs[0]), _ICE40_BLOCK_BITS // width)
+            depth = max(1 << len(inputs[0]), ICE40.block_kbits * 1024 // width)
             init = np.resize(words >> low & (1 << width) - 1, depth).tolist()
             ram = Ram(width, depth, init, writable=loader is not None)
             m.submodules += ram
@@ -64,9 +63,9 @@ def table_score(
 
 
 def _read(address: Node, words: np.ndarray, bits: int, loader: Any) -> Node:
-    """The RAM's own registers, and one more behind the multiplexer that joins its blocks."""
+    """A table's entry, after the RAM's latency and a register behind its blocks' multiplexer."""
     top = (1 << bits) - 1
-    return _Lookup("entry", Cat, (address,), 0, top, Ram.latency + 1, meaning=(words, loader))
+    return _RamRead("entry", Cat, (address,), 0, top, Ram.latency + 1, meaning=(words, loader))
 
 
 def _address(axes: Sequence[Axis], colour: Colour, bank: Node | None = None) -> Node:

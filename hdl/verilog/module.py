@@ -7,29 +7,42 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
+from .memories import hex_file, initial_statements
 from .names import Namespace
 from .nets import Net, Nets, literal, selection
-from .operators import NARROWABLE, Bits, Cell, expression, natural_width
+from .operators import NARROWABLE, Bits, Cell, Name, expression, natural_width
 
 _BOOKKEEPING = re.compile(r"src|hdlname|init|unused_bits|enum_.*|amaranth\..*|module_not_derived")
-LONGEST_CLEARING = 256  # words; Yosys unrolls a loop in time quadratic in its length
+
+
+class Verilog(NamedTuple):
+    """One module, and what simulators need to know about it.
+
+    `text` is what is exported. `for_yosys` is the same module as files by name: design.v, and the
+    memories' contents beside it. As statements, a large table takes Yosys longer than all the rest.
+    `primitives` are the vendor's cells that the module instantiates.
+    """
+
+    text: str
+    for_yosys: dict[str, str]
+    primitives: list[str]
 
 
 class ModuleWriter:
-    """A wire that has no name in the design, and is read once, is written where it is read."""
+    """Prints a module of Yosys's JSON. An unnamed wire that is read once is inlined."""
 
     def __init__(self, name: str, ports: Sequence[str], module: dict[str, Any]) -> None:
         self._name, self._ports = name, {port: module["ports"][port] for port in ports}
         self._names, self._nets = Namespace([name, *ports]), Nets()
-        self._wishes: dict[tuple[int | str, ...], str] = {}
+        self._design_names: dict[tuple[int | str, ...], str] = {}
         self._initial: dict[int | str, str] = {}
         self._wires = module["netnames"]
-        for wish, wire in self._wires.items():
-            is_named = not wire["hide_name"] and not re.search(r"port\$\d+", wish)
-            if is_named and wire["bits"] and wish not in ports:
-                self._wishes[tuple(wire["bits"])] = wish
+        for hint, wire in self._wires.items():
+            is_named = not wire["hide_name"] and not re.search(r"port\$\d+", hint)
+            if is_named and wire["bits"] and hint not in ports:
+                self._design_names[tuple(wire["bits"])] = hint
             digits = wire["attributes"].get("init", "")[::-1]
             self._initial |= {b: d for b, d in zip(wire["bits"], digits, strict=False) if d != "x"}
         self._registers: dict[Net, Cell] = {}
@@ -39,21 +52,23 @@ class ModuleWriter:
         for port, about in self._ports.items():
             if about["direction"] == "input":
                 self._nets.add(Net(port, len(about["bits"])), about["bits"])
-        for wish, cell in module["cells"].items():
-            self._add(wish, Cell.of(cell))
+        for hint, cell in module["cells"].items():
+            self._add(hint, Cell.of(cell))
         for instance, cell in self._instances.items():
             for port, bits in cell.ports.items():  # what nothing else drives is an output
-                free: Bits = [b for b in bits if isinstance(b, int) and b not in self._nets.homes]
+                free: Bits = [b for b in bits if isinstance(b, int) and b not in self._nets.drivers]
                 if free:
                     self._nets.add(Net(self._names.claim(f"{instance}_{port}"), len(free)), free)
 
-    def _add(self, wish: str, cell: Cell) -> None:
+    def _add(self, hint: str, cell: Cell) -> None:
         if cell.type in ("$dff", "$dffe"):
             bits = cell.ports["Q"]
-            name = self._names.claim(self._wishes.get(tuple(bits)) or self._port_held_in(bits))
+            name = self._names.claim(
+                self._design_names.get(tuple(bits)) or self._port_held_in(bits)
+            )
             self._registers[self._nets.add(Net(name, len(bits)), bits)] = cell
         elif cell.type == "$mem_v2":
-            name = self._names.claim(re.sub(r"U\$\d+$", "memory", wish))
+            name = self._names.claim(re.sub(r"U\$\d+$", "memory", hint))
             self._memories[name] = cell
             for address, word in _memory_ports(cell, "RD", "ADDR", "DATA"):
                 formula = partial(self._word, name, address, len(word))
@@ -64,37 +79,51 @@ class ModuleWriter:
             net = Net("", natural_width(cell), formula, cell.type in NARROWABLE)
             self._unnamed[self._nets.add(net, cell.ports["Y"])] = cell
         else:
-            self._instances[self._names.claim(wish)] = cell
+            self._instances[self._names.claim(hint)] = cell
 
     def _port_held_in(self, bits: Bits) -> str:
         ports = (port for port, about in self._ports.items() if about["bits"] == bits)
         return f"{next(ports, 'data')}_q"
 
     def _word(self, memory: str, address: Bits, whole: int, width: int) -> str:
-        return f"{memory}[{self._nets.value(address)}]{selection(range(width), whole)}"
+        text = f"{memory}[{self._nets.value(address)}]{selection(range(width), whole)}"
+        return Name(text) if width == whole and self._nets.are_whole(address) else text
 
-    def text(self) -> str:
+    def verilog(self) -> Verilog:
         self._body()  # a first draft, to learn how each wire is read
         for net in self._nets.reached:
             if cell := self._unnamed.get(net):
-                self._settle(net, cell)
+                self._inline_or_name(net, cell)
         self._nets.forget_reads()
         ports = (
             f"  {about['direction']:6} wire {_range(len(about['bits'])):7} {port}"
             for port, about in self._ports.items()
         )
         head = f"module {self._name}(\n" + ",\n".join(ports) + "\n);"
-        blocks = ("\n".join(map(_wrapped, block)) for block in self._body() if block)
-        return "\n\n".join([head, *blocks, "endmodule\n"])
+        declared, *logic = map(_block, self._body())
+        inline, loaded, files = [], [], {}
+        for name, cell in self._memories.items():
+            declaration = _memory(name, cell)
+            inline.append(_block([declaration, *initial_statements(name, cell)]))
+            loaded.append(declaration)
+            if "INIT" in cell.parameters:
+                files[f"{name}.hex"] = hex_file(cell)
+                loaded.append(f'initial $readmemh("{name}.hex", {name});')
+        text, short = (
+            "\n\n".join(filter(None, [head, declared, *memories, *logic, "endmodule\n"]))
+            for memories in (inline, loaded)
+        )
+        primitives = sorted({cell.type for cell in self._instances.values()})
+        return Verilog(text, {"design.v": short} | files, primitives)
 
-    def _settle(self, net: Net, cell: Cell) -> None:
+    def _inline_or_name(self, net: Net, cell: Cell) -> None:
         if net.narrowable:
             net.width = max(span.stop for span in net.reads)
-        wish = self._wishes.get(tuple(cell.ports.get("Y", [])[: net.width]))
+        hint = self._design_names.get(tuple(cell.ports.get("Y", [])[: net.width]))
         movable = net.narrowable or net.width == 1  # its reader may yet be narrowed
-        net.inline = movable and not wish and net.reads == [range(net.width)]
+        net.inline = movable and not hint and net.reads == [range(net.width)]
         if not net.inline and not net.name:
-            net.name = self._names.claim(wish or f"{cell.type[1:]}_result")
+            net.name = self._names.claim(hint or f"{cell.type[1:]}_result")
 
     def _body(self) -> list[list[str]]:
         """Works back from the outputs. Reversed, that lists the nets as data flows through them."""
@@ -124,12 +153,11 @@ class ModuleWriter:
             [f"always @(posedge {clock}) begin", *(f"  {each}" for each in lines[::-1]), "end"]
             for clock, lines in clocked.items()
         ]
-        memories = [_memory(*each) for each in self._memories.items()]
-        return [declared[::-1], *memories, *instances, assigned[::-1], *processes, outputs]
+        return [declared[::-1], *instances, assigned[::-1], *processes, outputs]
 
     def _register(self, net: Net, cell: Cell) -> str:
         bits = cell.ports["Q"]
-        wire = self._wires.get(self._wishes.get(tuple(bits)), {})
+        wire = self._wires.get(self._design_names.get(tuple(bits)), {})
         digits = "".join(self._initial.get(bit, "x") for bit in reversed(bits))
         start = f" = {literal(digits)}" if digits.strip("x") else ""
         declaration = _declaration("reg ", net.width, net.name)
@@ -161,22 +189,9 @@ def _memory_ports(cell: Cell, side: str, *pins: str) -> Iterator[list[Bits]]:
         yield [bits[at * len(bits) // count : (at + 1) * len(bits) // count] for bits in joined]
 
 
-def _memory(name: str, cell: Cell) -> list[str]:
-    width, depth = cell.number("WIDTH"), cell.number("SIZE")
-    digits = cell.parameters.get("INIT")
-    lines = [f"{_attributes(cell.attributes)}{_declaration('reg', width, name)} [0:{depth - 1}];"]
-    loop = f"for (at = 0; at < {depth}; at = at + 1) {name}[at] = {width}'d0;"
-    clearing = [f"initial begin : clear_{name}", "  integer at;", f"  {loop}", "end"]
-    if digits is None:  # no result depends on it, but simulators would spread its unknowns
-        return [*lines, "`ifndef SYNTHESIS", *clearing, "`endif"]
-    if "1" not in digits and depth <= LONGEST_CLEARING:
-        return [*lines, *clearing]
-    words = [literal(digits[at : at + width]) for at in range(0, len(digits), width)][::-1]
-    entries = [f"{name}[{at}] = {word};" for at, word in enumerate(words)]
-    across = max(1, 78 // (max(map(len, entries)) + 1))
-    rows = (" ".join(entries[at : at + across]) for at in range(0, depth, across))
-    # Yosys takes time quadratic in the size of an initial block.
-    return [*lines, *(f"initial begin {row} end" for row in rows)]
+def _memory(name: str, cell: Cell) -> str:
+    declaration = _declaration("reg", cell.number("WIDTH"), name)
+    return f"{_attributes(cell.attributes)}{declaration} [0:{cell.number('SIZE') - 1}];"
 
 
 def _range(width: int) -> str:
@@ -203,7 +218,6 @@ def _listed(items: Iterable[str]) -> list[str]:
     return [f"  {line}" for line in ",\n".join(items).splitlines()]
 
 
-def _wrapped(line: str) -> str:
-    return textwrap.fill(
-        line, 100, initial_indent="  ", subsequent_indent=" " * 8, break_long_words=False
-    )
+def _block(lines: Iterable[str]) -> str:
+    wrapper = textwrap.TextWrapper(100, "  ", " " * 8, break_long_words=False)
+    return "\n".join(map(wrapper.fill, lines))

@@ -1,5 +1,6 @@
 # amaranth: UnusedElaboratable=no
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +9,10 @@ from amaranth_boards.icebreaker import ICEBreakerPlatform
 from amaranth_boards.icestick import ICEStickPlatform
 
 from skingate.hdl import Design
-from skingate.hdl.products import Products
+from skingate.hdl.multiplier import DualMultiplier
 from skingate.sim import SIMULATORS, netlist
 from skingate.sim.netlist import synthesise
+from skingate.support.families import ICE40
 
 slow = pytest.mark.slow
 
@@ -21,7 +23,7 @@ def exercise(simulator, family, a_bits, w_bits, in_logic=False):
     w, a = np.divmod(rng.permutation(1 << a_bits + w_bits), 1 << a_bits)
     most = (1 << w_bits) - 1
     a, low, high = (np.concatenate(each) for each in ((a, a, a), (w, w, w), (w, most - w, w * 0)))
-    design = Design.of(Products(a_bits, w_bits, in_logic), family=family)
+    design = Design.of(DualMultiplier(a_bits, w_bits, in_logic), family=family)
     pins = dict(zip(design.inputs, (rng.integers(0, 2, len(a)), a, low, high), strict=True))
     with SIMULATORS[simulator](design) as circuit:
         seen = circuit.run(pins)
@@ -71,15 +73,15 @@ def test_so_it_does_for_wide_factors_and_for_no_family(family, bits, dsps):
 
 
 def test_an_ice40_netlist_is_right_without_dsps_too(monkeypatch):
-    monkeypatch.setitem(netlist._COMMANDS, "ice40", "synth_ice40")
+    monkeypatch.setattr(netlist, "FAMILIES", {"ice40": replace(ICE40, with_dsps="")})
     assert "SB_MAC16" not in [cell["type"] for cell in cells_of("ice40", 6, 5)]
 
 
 @pytest.mark.parametrize(("platform", "dsps"), [(ICEBreakerPlatform, 1), (ICEStickPlatform, 0)])
 def test_only_an_ultraplus_has_dsps(platform, dsps):
-    assert rtlil.convert(Products(6, 4), platform=platform()).count("cell $mul ") == dsps
+    assert rtlil.convert(DualMultiplier(6, 4), platform=platform()).count("cell $mul ") == dsps
 
 
 def test_factors_that_would_mix_are_refused():
     with pytest.raises(ValueError, match="do not fit"):
-        Products(8, 6)
+        DualMultiplier(8, 6)
