@@ -8,6 +8,7 @@ from math import ceil, floor
 from ..support.errors import InputError
 from .colour import CHANNELS, Converter
 from .ellipse import MATRIX_BITS, Ellipse
+from .fingerprint import serialise
 from .pipeline import Pipeline
 from .rule import Rule
 from .stages import Phase
@@ -74,15 +75,15 @@ class Tuning:
             raise InputError("a converter has nothing to tune")
         elif pipeline.is_network:
             tuning._add_threshold(pipeline)  # its weights are built into its circuit
-            shape = f"network {Pipeline(engine).fingerprint}"
+            shape = f"network {serialise(engine)}"
         else:
             tuning._add_threshold(pipeline)
             if isinstance(engine, Table):
-                tuning.table, shape = engine, f"table {engine.axes} {engine.score_bits}"
+                tuning.table, shape = engine, f"table {serialise(engine.axes)} {engine.score_bits}"
             else:
                 assert isinstance(engine, Ellipse)
                 tuning._add_ellipse(engine)
-                shape = f"ellipse {engine.luma}"
+                shape = f"ellipse {serialise(engine.luma)}"
         for part in (each for each in pipeline.parts if each.phase is not Phase.THRESHOLD):
             is_live = part.follows_threshold and tuning.has_threshold
             shape += f" {part.name if is_live else part}"

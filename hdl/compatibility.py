@@ -123,8 +123,8 @@ def check(pipeline: Pipeline, options: Options) -> None:
 
 def check_timing(blanking: Blanking | None, options: Options) -> None:
     """Refuse live video that the chain could not follow."""
-    if options.interface == "video" and blanking and options.size:
-        check_video_frame(blanking, options, *options.size)
+    if options.interface == "video" and blanking:
+        check_video_frame(blanking, options, *options.frame)
     if options.mode and (shortage := next(_shortages(blanking, options), None)):
         raise InputError(f"the circuit does not fit {options.mode.name}: {shortage}")
 

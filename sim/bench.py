@@ -1,6 +1,6 @@
 """The harness: sends frames through a circuit in any simulator, and keeps the score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from time import perf_counter
@@ -20,15 +20,16 @@ from ..support.errors import InputError
 from ..support.parallel import stop_if_unwanted
 from ..support.progress import progress
 from ..support.tools import find_tool
+from ..support.totals import Totals
 from .cocotb_host import Icarus, Verilator
 from .compiled import Compiled
 from .flushed import OrderedScoreboard, PacedScoreboard
 from .native import Native
 from .netlist import Netlist
-from .raster import Raster, VideoScoreboard, pins_of, timing_for
+from .raster import Raster, VideoScoreboard, least_timing, pins_of
 from .records import RecordCheck
 from .registers import idle, write_words
-from .scoreboard import Mismatch, Scoreboard
+from .scoreboard import Scoreboard
 from .simulator import Columns, Simulator
 from .traffic import Traffic, bursts
 from .waveform import Waveform
@@ -58,17 +59,6 @@ def _sized(pipeline: Pipeline, options: Options) -> Options:
     if pipeline.is_per_pixel or options.size or options.max_size:
         return options
     return replace(options, max_size=DEFAULT_MAX_SIZE)
-
-
-@dataclass
-class Result:
-    """`mismatches` counts the clocks with a wrong output; `sim_seconds` is the simulator's own."""
-
-    pixels: int = 0
-    mismatches: int = 0
-    cycles: int = 0
-    sim_seconds: float = 0.0
-    first_mismatch: Mismatch | None = None
 
 
 class Bench:
@@ -101,7 +91,7 @@ class Bench:
                 "live video has no gaps or stalls: use --stalls with another interface"
             )
         self.design = design or for_harness(self.chain)
-        self.result = Result()
+        self.result = Totals()
         self.golden: list[Planes] = []  # of the frames that were last sent
         self.records: RecordCheck | None = None  # of the same frames, with bbox or regions
         self._video = Run(pipeline)
@@ -210,7 +200,7 @@ class Bench:
         return VideoScoreboard(self._traffic(frames), self._raster, cycle, lead_in, skipped)
 
     def _timing(self, width: int, height: int) -> Timing:
-        timing = timing_for(self.chain, width, height)
+        timing = self.options.mode or least_timing(self.chain, width, height)
         return replace(timing, active_low=timing.active_low ^ self._is_flipped)
 
     def _busy(self, clocks: int) -> np.ndarray:

@@ -12,10 +12,8 @@ _BITS = {"de": 1, "hsync": 2, "vsync": 4}
 _PORCH = 4  # beats
 
 
-def timing_for(chain: Chain, width: int, height: int) -> Timing:
-    """The chain's own mode, or else one with little more blanking than it needs."""
-    if chain.options.mode:
-        return chain.options.mode
+def least_timing(chain: Chain, width: int, height: int) -> Timing:
+    """A mode for frames of this size, with little more blanking than the chain needs."""
     blanking, lanes = chain.blanking, chain.options.lanes
     total = -(-width // lanes) + max(3 * _PORCH, blanking.idle_after_line(width) if blanking else 0)
     lines = 4
@@ -92,8 +90,7 @@ class VideoScoreboard(Scoreboard):
         late = 0 if raster.has_locked else self._first + raster.delay.clocks - skipped
         self.checks_from = cycle + late
         raster.has_locked = True
-        for port in ("first", "last"):
-            del traffic.beats[f"i_{port}"], traffic.expects[f"o_{port}"]
+        traffic.drop_marks()
 
     @property
     def clocks_left(self) -> int:

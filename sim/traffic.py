@@ -68,6 +68,12 @@ class Traffic:
             self.beats[port] = np.zeros(self.count, np.uint16)
             self.beats[port][self.starts[:-1]] = [frame.shape[axis] for frame in self.frames]
 
+    def drop_marks(self) -> None:
+        """For video, where DE and the syncs take their place."""
+        for port in ("first", "last"):
+            self.beats.pop(f"i_{port}", None)
+            self.expects.pop(f"o_{port}", None)
+
     def pictures(self, name: str, column: np.ndarray) -> list[np.ndarray]:
         """An output field's column, as a picture a frame."""
         if self.lanes == 1:

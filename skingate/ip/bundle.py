@@ -10,13 +10,14 @@ import jinja2
 from ..golden import Pipeline
 from ..golden.pixels import INPUTS
 from ..golden.tuning import Tuning
-from ..hdl import Options, top_level
+from ..hdl import Chain, Options, top_level
+from ..hdl.frames.video_lock import longest_line
 from ..hdl.interfaces.axis import pixel_layout
 from ..hdl.streams import Fields
 from ..header import c_header
 from .ports import ports
 from .script import script
-from .timing import diagram, idle_by_width, latency_of, most_idle, staged_of
+from .timing import diagram, latency_of, listed_widths, most_idle
 from .vectors import Row, concatenated
 
 _TEMPLATES = jinja2.Environment(
@@ -39,7 +40,7 @@ class Bundle:
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
         self.pipeline, self.options = pipeline, options
         self.design = top_level(pipeline, options)
-        self.staged = staged_of(self.design)
+        self.chain: Chain = self.design.component
         packings = {
             "s_axis_tdata": _packing(INPUTS[pipeline.input]),
             "m_axis_tdata": _packing(pipeline.fields(options.output)),
@@ -53,8 +54,10 @@ class Bundle:
         """The text of each of `file_names`."""
         name, tunable = self.options.name, self.options.tunable
         registers = Tuning.of(self.pipeline).registers if tunable else ()
-        test = script(self.pipeline, self.options, self.design)
-        timing = "" if self.staged else diagram(self.ports, test.vectors, self.design.latency)
+        test = script(self.chain, self.design.widths)
+        timing = (
+            "" if self.chain.blanking else diagram(self.ports, test.vectors, self.chain.latency)
+        )
         testbench = self._render(
             "testbench.v", script=test, bits=self._bits, number=self._number, hex=self._hex
         )
@@ -82,9 +85,10 @@ class Bundle:
             pipeline=pipeline,
             quoted=_inert(": ".join(filter(None, (pipeline.name, pipeline.about)))),
             design=self.design,
-            staged=self.staged,
-            latency=latency_of(self.design),
-            idle_by_width=idle_by_width,
+            blanking=self.chain.blanking,
+            latency=latency_of(self.chain),
+            listed_widths=listed_widths,
+            longest_line=longest_line,
             most_idle=most_idle,
             ports=self.ports,
             version=version("skingate"),

@@ -49,6 +49,8 @@ class Pattern:
         frames = list(drawn.reshape(len(sizes), self.lines, -1, 3)[:, :, :width])
         self.traffic = Traffic(pipeline, options.output, frames, lanes)
 
+        if options.interface == "video":
+            self.traffic.drop_marks()
         count = self.traffic.count - late * self.beats
         self.block = -(-count // _CHECKSUMS)
         given = {port: widths[port] for port in answers(options, self.traffic, slice(0))}

@@ -31,7 +31,7 @@ _MEANINGS = {
     "score": "0 to 255, higher for more likely skin",
 }
 _BY_NAME = {
-    "o_overrun": "high, until a reset, once a beat has come in a clock that had to be idle",
+    "o_overrun": "the source left too little blanking, or on video sent too large a frame",
     "r_valid": "a record is offered; one with `r_x0` > `r_x1` holds no region",
     "r_ready": "an offered record is taken",
     "r_last": "a frame's last record, even if it has no skin",

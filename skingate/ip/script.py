@@ -1,17 +1,20 @@
 """What the exported testbench sends and expects."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..golden import Pipeline
-from ..hdl import Design, Options
+from ..hdl import Chain, Options
+from ..hdl.frames.blanking import Blanking
 from ..hdl.options import Size
-from ..hdl.stages import Staged
+from ..hdl.timing import Timing
+from ..sim.raster import least_timing
 from ..sim.traffic import Traffic
 from .frames import random_frame
 from .pattern import Pattern
-from .timing import DIAGRAM_BEATS, staged_of
+from .timing import DIAGRAM_BEATS
 from .vectors import Row, Vector, vectors
 
 _PIXELS = 1024  # about so many in a frame, to keep the simulation short
@@ -24,7 +27,8 @@ class Script:
     """`count` beats go in, with `rests` idle clocks in all, and the first `answered` come out.
 
     `vectors` lists them, or only the first few if a `pattern` makes them. `records` has each
-    frame's regions, if they come out.
+    frame's regions, if they come out. On `video`, they are sent with `timing`, after `lead_in`
+    frames that the circuit only measures.
     """
 
     vectors: list[Vector]
@@ -33,38 +37,47 @@ class Script:
     rests: int
     records: list[list[Row]] = field(default_factory=list)
     pattern: Pattern | None = None
+    timing: Timing | None = None
+    lead_in: int = 0
 
 
-def script(pipeline: Pipeline, options: Options, design: Design) -> Script:
-    sizes, late, staged = _sizes(pipeline, options), 0, staged_of(design)
-    if staged:
-        sizes, late = _staged_sizes(sizes, options, staged.lines)
+def script(chain: Chain, widths: Mapping[str, int]) -> Script:
+    pipeline, options, blanking = chain.pipeline, chain.options, chain.blanking
+    sizes, late, is_video = _sizes(pipeline, options), 0, options.interface == "video"
+    if is_video and not (blanking and options.size):
+        sizes = [_video_size(options)] * 2
+    elif blanking:
+        sizes, late = _whole_sizes(sizes, options, chain.lines)
     random, pattern = np.random.default_rng(0), None
     beats = sum(-(-width // options.lanes) * height for width, height in sizes)
     if options.size and beats * options.lanes > _MOST_LISTED:
-        pattern = Pattern(pipeline, options, random, sizes, late, design.widths)
+        pattern = Pattern(pipeline, options, random, sizes, late, widths)
         traffic = pattern.traffic
     else:
         frames = [random_frame(pipeline, random, *size) for size in sizes]
         traffic = Traffic(pipeline, options.output, frames, options.lanes)
     listed = vectors(pipeline, options, traffic, DIAGRAM_BEATS if pattern else traffic.count)
-    rests = _rests(staged, traffic) if staged else {}
+    rests = _rests(blanking, traffic) if blanking else {}
     listed = [replace(each, rest=rests.get(at, 0)) for at, each in enumerate(listed)]
     count = traffic.count if pattern else len(listed)
     found = [planes["regions"] for planes in traffic.golden if "regions" in planes and not late]
     records = [[{f"r_{k}": v for k, v in each._asdict().items()} for each in f] for f in found]
     answered = count - late * traffic.shapes[0][1]
-    return Script(listed, count, answered, sum(rests.values()), records, pattern)
+    made = Script(listed, count, answered, sum(rests.values()), records, pattern)
+    if not is_video:
+        return made
+    timing = least_timing(chain, *(options.size if late and options.size else sizes[0]))
+    return replace(made, timing=timing, lead_in=int(bool(blanking and options.max_size)))
 
 
-def _rests(staged: Staged, traffic: Traffic) -> dict[int, int]:
+def _rests(blanking: Blanking, traffic: Traffic) -> dict[int, int]:
     """The idle clocks after each line's last beat."""
     rests: dict[int, int] = {}
     for frame, start in zip(traffic.frames, traffic.starts.tolist(), strict=False):
         height, width, _ = frame.shape
-        ends = [start - 1 + staged.beats(width) * (line + 1) for line in range(height)]
-        rests |= dict.fromkeys(ends, staged.idle_after_line_at(width))
-        rests[ends[-1]] = staged.idle_after_frame(width)
+        ends = [start - 1 + blanking.beats(width) * (line + 1) for line in range(height)]
+        rests |= dict.fromkeys(ends, blanking.idle_after_line(width))
+        rests[ends[-1]] = blanking.idle_after_frame(width)
     return rests
 
 
@@ -79,7 +92,14 @@ def _sizes(pipeline: Pipeline, options: Options) -> list[Size]:
     return [(min(width, widest) // step * step, min(height, tallest)) for width, height in wishes]
 
 
-def _staged_sizes(sizes: list[Size], options: Options, lines: int) -> tuple[list[Size], int]:
+def _video_size(options: Options) -> Size:
+    """Whole beats, and enough of them for the data sheet's diagram."""
+    widest, tallest = options.max_size or (_PIXELS, _PIXELS)
+    width = min(widest, max(40, 2 * DIAGRAM_BEATS * options.lanes))
+    return width, min(tallest, _PIXELS // width)
+
+
+def _whole_sizes(sizes: list[Size], options: Options, lines: int) -> tuple[list[Size], int]:
     """Stages finish every frame, so of a large one they get only the top, and then nothing.
 
     Also returns how many of those lines stay inside.

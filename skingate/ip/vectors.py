@@ -16,7 +16,7 @@ Row = dict[str, Any]  # by port, the marks first: one beat's ints, or arrays of 
 
 @dataclass(frozen=True)
 class Vector:
-    """One beat or, for video, one clock. `ignored` has ones on the bits that may be anything.
+    """One beat. `ignored` has ones on the bits that may be anything.
 
     Stages need `rest` idle clocks after it.
     """
@@ -29,7 +29,9 @@ class Vector:
 
 def vectors(pipeline: Pipeline, options: Options, traffic: Traffic, count: int) -> list[Vector]:
     """Those of the first `count` beats."""
-    if options.max_size:
+    if options.interface == "video":
+        traffic.drop_marks()
+    elif options.max_size:
         traffic.add_sizes()
     zeroes_spare_lanes = options.size or options.max_size
     ignored = {port: ~column for port, column in traffic.cares.items() if not zeroes_spare_lanes}
@@ -43,8 +45,7 @@ def vectors(pipeline: Pipeline, options: Options, traffic: Traffic, count: int) 
             sent = _packed(sent, "i", "s_axis", INPUTS[pipeline.input], options.lanes)
         return Vector(sent, _given(expected, traffic, options), _given(loose, traffic, options))
 
-    beats = list(map(vector, range(count)))
-    return _with_blanking(beats) if options.interface == "video" else beats
+    return list(map(vector, range(count)))
 
 
 def answers(options: Options, traffic: Traffic, beats: slice) -> Row:
@@ -76,25 +77,3 @@ def _packed(row: Row, stream: str, bus: str, fields: Fields, lanes: int) -> Row:
             data = data << bits | (255 * value if name == "skin" else value)
     marks = {f"{stream}_first": f"{bus}_tuser", f"{stream}_last": f"{bus}_tlast"}
     return {marks.get(port, port): value for port, value in rest.items()} | {f"{bus}_tdata": data}
-
-
-def _with_blanking(beats: list[Vector]) -> list[Vector]:
-    """Syncs are active high. Outside DE the inputs hold the last pixel, which must not show."""
-
-    def clock(beat: Vector, de: int = 0, hsync: int = 0, vsync: int = 0) -> Vector:
-        timing = {"de": de, "hsync": hsync, "vsync": vsync}
-        sent, expected = (
-            {f"{side}_{name}": level for name, level in timing.items()}
-            | {port: row[port] * shown for port in row if port[2:] not in ("first", "last")}
-            for side, row, shown in (("i", beat.sent, 1), ("o", beat.expected, de))
-        )
-        return Vector(sent, expected, beat.ignored if de else {})
-
-    clocks = []
-    for beat in beats:
-        if beat.sent["i_first"]:
-            clocks += [clock(beat, vsync=level) for level in (1, 0)]
-        clocks.append(clock(beat, de=1))
-        if beat.sent["i_last"]:
-            clocks += [clock(beat, hsync=level) for level in (0, 1, 0)]
-    return clocks

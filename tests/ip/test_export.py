@@ -152,7 +152,7 @@ def test_a_users_text_stays_in_comments(export, icarus):
         ("--max-size 65536x1", "from 1 to 65,535"),
         ("--size 4x4 --max-size 4x4", "not allowed with"),
         ("--size 5x4 --input ycbcr422", "is odd"),
-        ("--size 4x4 --interface video", "from DE"),
+        ("--size 4x4 --timing 640x480p60", "built for 4x4"),
     ],
 )
 def test_bad_options_get_one_line(tmp_path, capsys, options, reason):
