@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     from ..boards.designs import Wiring, refuse_choices
     from ..hardware.circuit import open_bench
-    from ..hardware.comparison import Summed, compare_frame, start_video
+    from ..hardware.simulated import Simulated
     from ..ip.timing import latency_of
     from ..report.setup import circuit_setup
     from ..report.stale import discard
@@ -61,13 +61,12 @@ def run(args: argparse.Namespace) -> Outcome:
         bench = stack.enter_context(open_bench(pipeline, circuit, simulator, args.stalls, trace))
         copy = partial(Bench, pipeline, circuit, simulator, design=bench.design)
         benches = [bench, *(stack.enter_context(copy()) for _ in range(copies - 1))]
-        batch.run([partial(compare_frame, each) for each in benches], partial(start_video, bench))
-    totals = Summed(benches, batch.first_mismatch)
+        batch.run([Simulated(each) for each in benches])
 
     setup = circuit_setup(pipeline, bench.options, bench.simulator, bench.stalls)
     setup["Latency"] = str(latency_of(bench.design))
-    verdict = simulation.verdict(totals, pipeline.name, simulator)
-    outcome = batch.conclude(verdict, totals, "compare", setup)
+    verdict = simulation.verdict(batch.totals, pipeline.name, simulator)
+    outcome = batch.conclude(verdict, "compare", setup)
     if not trace:
         return outcome
     figures = outcome.figures | {"trace": str(trace)}

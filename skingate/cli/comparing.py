@@ -13,13 +13,15 @@ from typing import Any
 import numpy as np
 
 from ..golden import Pipeline
-from ..hardware.comparison import Comparison, Totals
+from ..hardware.comparison import Comparison
+from ..hardware.target import Target
 from ..report import Entry, Report
 from ..report.setup import Setup
 from ..software.detection import Detection
 from ..software.fast import FastRun
 from ..support.batch import Item
 from ..support.parallel import core_count, parallel_map
+from ..support.totals import Totals
 from ..support.video import Video
 from ..support.video_names import is_video
 from .inputs import Check, Inputs, any_size
@@ -55,7 +57,7 @@ class Comparing:
         pictures = iter(self._inputs)
         first = list(itertools.islice(pictures, 1))
         self._pictures = itertools.chain(first, pictures)
-        self.first_mismatch: str | None = None
+        self._first_mismatch: str | None = None
         self.is_empty = not first  # then there is nothing to start the hardware for
         if first:
             out.mkdir(parents=True, exist_ok=True)  # fails now, and not after a long run
@@ -69,24 +71,18 @@ class Comparing:
         sources = self._inputs.sources
         return 1 if any(map(is_video, sources)) else min(core_count(), len(sources))
 
-    def run(
-        self,
-        circuits: Sequence[Compare],
-        start_video: Callable[[], Compare],
-        check: Check = any_size,
-    ) -> None:
-        """The circuits take the pictures in turn, while other threads read and write them.
+    def run(self, targets: Sequence[Target], check: Check = any_size) -> None:
+        """The targets take the pictures in turn, while other threads read and write them.
 
-        `start_video` gives what takes a video's frames. `check` is for a limit that only the
-        hardware itself could tell.
+        `check` is for a limit that only the hardware itself could tell.
         """
         self._report = Report(self._pipeline)
         fitting = (each for each in self._pictures if self._inputs.fits(*each, check))
-        jobs = zip(itertools.cycle(circuits), fitting)
-        # One circuit stays in this thread, so that Ctrl-C reaches a wait on a board's port.
+        jobs = zip(itertools.cycle(targets), fitting)
+        # One target stays in this thread, so that Ctrl-C reaches a wait on a board's port.
         compared = (
-            parallel_map(_compare, jobs, len(circuits))
-            if len(circuits) > 1
+            parallel_map(_compare, jobs, len(targets))
+            if len(targets) > 1
             else (_compare(job) for job in jobs)
         )
 
@@ -94,7 +90,7 @@ class Comparing:
             for item, opened, comparison in compared:
                 entry = self._report.start(str(item.source), is_video=comparison is None)
                 if comparison is None:
-                    recorded = self._record(item, opened, entry, start_video())
+                    recorded = self._record(item, opened, entry, targets[0].start_video())
                     yield partial(dict, _figures(entry) | recorded)
                 else:
                     found = self._show(entry, opened, comparison)
@@ -102,12 +98,15 @@ class Comparing:
 
         with closing(compared):  # its threads must end before the circuits do
             self._files = list(parallel_map(operator.call, left_to_do()))
+        first = Totals(first_mismatch=self._first_mismatch)  # in the order of the inputs
+        self.totals = sum((each.totals for each in targets), first)
 
-    def conclude(self, verdict: Outcome, totals: Totals, command: str, setup: Setup) -> Outcome:
+    def conclude(self, verdict: Outcome, command: str, setup: Setup) -> Outcome:
         """Write the report, in which `setup` describes the hardware, and add it to `verdict`."""
         if not self._files:
             return self.nothing()
-        page = self._report.write(self._out / REPORT, command, setup, totals, self._inputs.errors)
+        errors = self._inputs.errors
+        page = self._report.write(self._out / REPORT, command, setup, self.totals, errors)
         lines = [*map(_line, self._files), *verdict.lines, f"Report: {page}"]
         figures = verdict.figures | {"report": str(page), "files": self._files}
         return self._inputs.conclude(replace(verdict, figures=figures, lines=lines))
@@ -122,7 +121,7 @@ class Comparing:
 
     def _show(self, entry: Entry, rgb: np.ndarray, comparison: Comparison) -> Detection | None:
         """Add a frame to the report. The mask that is drawn is the hardware's, if it gives one."""
-        self.first_mismatch = self.first_mismatch or comparison.first_mismatch
+        self._first_mismatch = self._first_mismatch or comparison.first_mismatch
         found = planes = None
         if not self._pipeline.is_converter:
             planes = comparison.planes or FastRun(self._pipeline).still(rgb)
@@ -132,9 +131,9 @@ class Comparing:
         return found
 
 
-def _compare(job: tuple[Compare, tuple[Item, Any]]) -> tuple[Item, Any, Comparison | None]:
-    compare, (item, opened) = job
-    return item, opened, None if isinstance(opened, Video) else compare(opened)
+def _compare(job: tuple[Target, tuple[Item, Any]]) -> tuple[Item, Any, Comparison | None]:
+    target, (item, opened) = job
+    return item, opened, None if isinstance(opened, Video) else target.compare(opened)
 
 
 def _save(

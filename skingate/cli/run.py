@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..support.errors import InputError
 from . import options, values
 from .outcome import Outcome, Status
-from .simulation import tally
+from .simulation import simulated_time, tally
 
 if TYPE_CHECKING:
     from ..golden import Pipeline
@@ -87,7 +87,7 @@ def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
     if batch.is_empty:
         return batch.nothing()
     with _attach(args, pipeline) as board:
-        batch.run([board.compare], board.start_video, board.identity.check_size)
+        batch.run([board], board.identity.check_size)
     figures = _figures(args, pipeline, board)
     figures |= {"seconds": board.seconds, "recoveries": board.host.recoveries}
     ran = f"Ran {pipeline.name} on {_where(args, board)} in {board.seconds:.2f} s."
@@ -95,8 +95,8 @@ def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
         figures["records_dropped"] = board.records_dropped
     if board.records_dropped:
         ran += f" It had no room for {board.records_dropped:,} regions, so only counted them."
-    verdict = tally(board, figures, ran)
-    return batch.conclude(verdict, board, "run", board_setup(board.identity, _where(args, board)))
+    verdict = tally(board.totals, figures, ran)
+    return batch.conclude(verdict, "run", board_setup(board.identity, _where(args, board)))
 
 
 def _self_test(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
@@ -104,18 +104,18 @@ def _self_test(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
 
     check_sweepable(pipeline)  # before a simulated board is built
     with _attach(args, pipeline) as board:
-        sweep = board.self_test()
-    hardware, software = f"{sweep.hardware:08x}", f"{sweep.software:08x}"
+        result = board.self_test()
+    hardware, software = f"{result.hardware:08x}", f"{result.software:08x}"
     figures = _figures(args, pipeline, board) | {
-        "pixels": sweep.pixels,
-        "mismatches": int(not sweep.equal),  # of checksums, which cannot count the pixels
+        "pixels": result.pixels,
+        "mismatches": int(not result.equal),  # of checksums, which cannot count the pixels
         "checksum": hardware,
         "expected": software,
     }
-    ran = f"Swept {sweep.pixels:,} colours through {pipeline.name} on {_where(args, board)}."
+    ran = f"Swept {result.pixels:,} colours through {pipeline.name} on {_where(args, board)}."
     passed = Outcome(figures, [ran, f"Hardware equals software: checksum {hardware}."])
     differs = f"Hardware and software DIFFER: checksum {hardware}, expected {software}."
-    return passed if sweep.equal else replace(passed, lines=[ran, differs], status=Status.FAILED)
+    return passed if result.equal else replace(passed, lines=[ran, differs], status=Status.FAILED)
 
 
 def _attach(args: argparse.Namespace, pipeline: "Pipeline") -> AbstractContextManager["Attached"]:
@@ -125,14 +125,13 @@ def _attach(args: argparse.Namespace, pipeline: "Pipeline") -> AbstractContextMa
 
 
 def _where(args: argparse.Namespace, board: "Attached") -> str:
-    return f"the board at {args.port}" if board.cycles is None else "a simulated board"
+    return "a simulated board" if board.is_simulated else f"the board at {args.port}"
 
 
 def _figures(args: argparse.Namespace, pipeline: "Pipeline", board: "Attached") -> dict[str, Any]:
-    simulated = {"cycles": board.cycles, "sim_seconds": board.sim_seconds}
     return {
         "model": pipeline.name,
         "port": args.port,
         "output": board.identity.output,
         "tunable": board.identity.tunable,
-    } | ({} if board.cycles is None else simulated)
+    } | simulated_time(board.totals)

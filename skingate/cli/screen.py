@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from ..boards.designs import Wiring, camera_options
-from ..hardware.screening import Screening, refuse_others
+from ..hardware.screening import CameraTarget, refuse_others
 from ..support.errors import InputError
 from ..support.pictures import write_png
 from ..support.video import Video
@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> Outcome:
     others = {name: getattr(args, name) for name in ("stalls", "trace", "frames", "fps", "nir")}
     refuse_others(args.sim, options.circuit(args) | others)
     pipeline, camera = options.detector(args), camera_options(cast(Wiring, vars(args)))
-    screening = Screening(pipeline, camera, args.family)
+    target = CameraTarget(pipeline, camera, args.family)
     inputs = Inputs(args.inputs, args.out, list(_ENDINGS.values()), force=args.force)
     files: list[dict[str, Any]] = []
     for item, opened in inputs:
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> Outcome:
             inputs.refuse(InputError(f"{item.source}: --design camera takes photos, not videos"))
             continue
         args.out.mkdir(parents=True, exist_ok=True)  # fails now, and not after a long run
-        found = screening.compare(opened)
+        found = target.compare(opened)
         pictures = found.hardware, found.software, found.difference
         written = {
             name: str(write_png(item.output(ending), picture))
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> Outcome:
         files.append({"input": str(item.source), "mismatches": found.mismatches, **written})
     if not files:
         return inputs.nothing()
-    verdict = simulation.verdict(screening, pipeline.name, "compiled")
+    verdict = simulation.verdict(target.totals, pipeline.name, "compiled")
     lines = [f"{file['input']} -> {file['screen']}" for file in files] + verdict.lines
     return inputs.conclude(
         replace(verdict, figures=verdict.figures | {"files": files}, lines=lines)

@@ -1,12 +1,10 @@
 """What `compare` and `verify` share: choosing a simulator and telling its result."""
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..support.totals import Totals
 from .outcome import Outcome, Status, complain, counted
-
-if TYPE_CHECKING:
-    from ..hardware.comparison import Totals
 
 
 def add_simulation(parser: argparse.ArgumentParser) -> None:
@@ -33,13 +31,8 @@ def simulator(args: argparse.Namespace) -> str:
     return chosen
 
 
-def verdict(result: "Totals", model: str, simulator: str) -> Outcome:
-    figures = {
-        "model": model,
-        "simulator": simulator,
-        "cycles": result.cycles,
-        "sim_seconds": result.sim_seconds,
-    }
+def verdict(result: Totals, model: str, simulator: str) -> Outcome:
+    figures = {"model": model, "simulator": simulator} | simulated_time(result)
     ran = (
         f"Simulated the {model} circuit for {result.cycles:,} clock cycles "
         f"in {result.sim_seconds:.2f} s ({simulator})."
@@ -47,7 +40,12 @@ def verdict(result: "Totals", model: str, simulator: str) -> Outcome:
     return tally(result, figures, ran)
 
 
-def tally(totals: "Totals", figures: dict[str, Any], ran: str) -> Outcome:
+def simulated_time(totals: Totals) -> dict[str, Any]:
+    """The figures that a real board lacks."""
+    return {"cycles": totals.cycles, "sim_seconds": totals.sim_seconds} if totals.cycles else {}
+
+
+def tally(totals: Totals, figures: dict[str, Any], ran: str) -> Outcome:
     """Whether hardware equals software, after the `figures` and the line that say what ran."""
     pixels, mismatches = totals.pixels, totals.mismatches
     first = None if totals.first_mismatch is None else str(totals.first_mismatch)

@@ -1,7 +1,7 @@
 """`run --snapshot`: a crop from a camera board, into files and a report."""
 
 import argparse
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,27 +13,19 @@ from ..software.detection import Detection
 from ..support.batch import name_outputs
 from ..support.ownership import protect
 from ..support.pictures import write_png
+from ..support.totals import Totals
 from . import options
 from .comparing import REPORT, SIDES, sides
 from .inputs import Inputs
 from .outcome import Outcome, counted
 from .recording import endings, save_picture
-from .simulation import tally
+from .simulation import simulated_time, tally
 from .watching import scene
 
 _PICTURES = (".png", ".hw.png", ".sw.png", ".diff.png")
 _UNCHECKED = (
     "NOT CHECKED: this model's mask depends on pixels outside the crop, or on earlier frames."
 )
-
-
-@dataclass(frozen=True)
-class _Totals:
-    pixels: int
-    mismatches: int
-    first_mismatch: str | None
-    cycles: int | None
-    sim_seconds: float | None
 
 
 def snapshot(args: argparse.Namespace) -> Outcome:
@@ -54,9 +46,10 @@ def snapshot(args: argparse.Namespace) -> Outcome:
     file = {"picture": str(write_png(item.output(".png"), taken.rgb))}
     figures = {"model": pipeline.name, "port": args.port, "checked": comparison is not None}
     figures |= {"corner": taken.corner, "width": width, "height": height, "files": [file]}
-    timing = (simulation.cycles, simulation.seconds) if simulation else (None, None)
+    totals = Totals(taken.pixels)
     if simulation:
-        figures |= dict(zip(("cycles", "sim_seconds"), timing, strict=True))
+        totals.cycles, totals.sim_seconds = simulation.cycles, simulation.seconds
+    figures |= simulated_time(totals)
     ran = f"Fetched {crop} from {where}: {file['picture']}"
     if comparison is None:
         file |= save_picture(item, None, hardware=taken.mask)
@@ -64,7 +57,7 @@ def snapshot(args: argparse.Namespace) -> Outcome:
         return inputs.conclude(Outcome(figures | nothing, [ran, _UNCHECKED]))
 
     file |= save_picture(item, None, **sides(comparison))
-    totals = _Totals(taken.pixels, comparison.mismatches, comparison.first_mismatch, *timing)
+    totals.mismatches, totals.first_mismatch = comparison.mismatches, comparison.first_mismatch
     setup = detector_setup(pipeline) | board_setup(board.identity, where)
     if left_out := taken.mask.size - taken.pixels:
         setup["Unchecked"] = f"{counted(left_out, 'pixel')} near the edges"

@@ -3,10 +3,9 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,7 +19,8 @@ from ..golden.stages.regions import Region
 from ..software.detector import DEFAULT_MODEL, Model, load_model, require_classifier
 from ..support.frames import Order, Picture, as_rgb
 from ..support.progress import progress, waiting
-from .comparison import Comparison, first_difference
+from .comparison import Comparison
+from .target import Outputs, Target
 
 if TYPE_CHECKING:
     from ..sim.terminal import Terminal
@@ -33,7 +33,7 @@ Device = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class Sweep:
+class SelfTestResult:
     """The self-test's checksum of all colours' results, from the board and from software."""
 
     pixels: int
@@ -45,83 +45,65 @@ class Sweep:
         return self.hardware == self.software
 
 
-class Attached:
-    """Runs pictures and the self-test on a board, and keeps the pictures' totals."""
+class Attached(Target):
+    """Runs pictures and the self-test on a board. `seconds` is the time spent on pictures."""
 
     def __init__(self, host: Host, pipeline: Pipeline, terminal: "Terminal | None") -> None:
-        self.host, self.identity = host, host.identity
-        self.pixels = self.mismatches = self.records_dropped = 0
-        self.first_mismatch: str | None = None
-        self.seconds = 0.0
-        self._pipeline, self._terminal = pipeline, terminal
+        super().__init__(pipeline)
+        self.host, self.identity, self._terminal = host, host.identity, terminal
+        self.is_simulated = terminal is not None
+        self.records_dropped, self.seconds = 0, 0.0
 
-    @property
-    def cycles(self) -> int | None:
-        return self._terminal.cycles if self._terminal else None
-
-    @property
-    def sim_seconds(self) -> float | None:
-        return self._terminal.seconds if self._terminal else None
-
-    def compare(self, rgb: np.ndarray) -> Comparison:
-        """A picture by itself. It goes through twice if a stage acts on the frame before."""
-        compare = self.start_video()
-        if not self._pipeline.needs_a_frame_first:
-            return compare(rgb)
-        first, second = compare(rgb), compare(rgb)
-        mismatches, cycles = first.mismatches + second.mismatches, first.cycles + second.cycles
-        return replace(second, mismatches=mismatches, cycles=cycles)
-
-    def start_video(self) -> Callable[[np.ndarray], Comparison]:
-        """Make the board forget earlier frames, and return what compares the next ones."""
-        if not self._pipeline.is_per_pixel:
+    def _restart(self) -> None:
+        if not self.pipeline.is_per_pixel:
             self.host.identify()
-        return partial(self._compare, Run(self._pipeline))
+        self._run = Run(self.pipeline)
+        self._read_clock()
 
-    def _compare(self, golden: Run, rgb: np.ndarray) -> Comparison:
-        started, cycles = time.perf_counter(), self.cycles or 0
-        with progress("sending", rgb.size // 3, "pixel") as bar:
-            hardware = self.host.process(rgb, advance=bar.update)
-        self.seconds += time.perf_counter() - started
-        cycles = (self.cycles or 0) - cycles
-        planes = None if self._pipeline.is_per_pixel else golden.step(rgb)
-        field = wire.FIELDS[self.identity.output]
-        software = planes[field].view(hardware.dtype) if planes else self._golden(rgb)
-        difference = hardware != software
-        mismatches = int(np.count_nonzero(difference))
-        self.first_mismatch = self.first_mismatch or first_difference(rgb, hardware, software)
-        if planes and (records := self.host.records):
-            mismatches += self._wrong_records(records, planes["regions"])
-        self.pixels += difference.size
-        self.mismatches += mismatches
-        return Comparison(
-            hardware, software, difference, mismatches, cycles, self.first_mismatch, planes
-        )
+    def _send(self, frames: list[np.ndarray]) -> Outputs:
+        for rgb in frames:
+            started = time.perf_counter()
+            with progress("sending", rgb.size // 3, "pixel") as bar:
+                hardware = self.host.process(rgb, advance=bar.update)
+            self.seconds += time.perf_counter() - started
+            planes = None if self.pipeline.is_per_pixel else self._run.step(rgb)
+            field = wire.FIELDS[self.identity.output]
+            software = planes[field].view(hardware.dtype) if planes else self._golden(rgb)
+            self._count(rgb, hardware, software)
+            if planes and (records := self.host.records):
+                self._count_records(records, planes["regions"])
+        self._read_clock()
+        return hardware, software, planes
 
-    def _wrong_records(self, records: wire.Records, regions: list[Region]) -> int:
+    def _read_clock(self) -> None:
+        if terminal := self._terminal:
+            self.totals.cycles, self.totals.sim_seconds = terminal.cycles, terminal.seconds
+
+    def _count_records(self, records: wire.Records, regions: list[Region]) -> None:
         """Each record must be one of software's regions, and the rest must count as dropped."""
         expected = Counter(each[: self.identity.record_fields] for each in regions)
         strangers = Counter(records.kept) - expected
         count = len(records.kept) + records.dropped
         wrong = strangers.total() + abs(count - len(regions))
-        if wrong and self.first_mismatch is None:
-            self.first_mismatch = (
+        if wrong and self.totals.first_mismatch is None:
+            self.totals.first_mismatch = (
                 f"a record that software lacks: {min(strangers)}"
                 if strangers
                 else f"regions: expected {len(regions)}, actual {count}"
             )
         self.records_dropped += records.dropped
-        return wrong
+        self.totals.mismatches += wrong
 
-    def self_test(self) -> Sweep:
+    def self_test(self) -> SelfTestResult:
         with waiting("sweeping all colours"):
             hardware = self.host.self_test()
             results = self._golden(all_colours())
-        return Sweep(results.size, hardware, wire.checksum(self.identity.output, results))
+        self._read_clock()
+        return SelfTestResult(results.size, hardware, wire.checksum(self.identity.output, results))
 
     def _golden(self, rgb: np.ndarray) -> np.ndarray:
         is_mask = self.identity.output == "mask"
-        return self._pipeline.mask(rgb) if is_mask else self._pipeline.score(rgb)
+        return self.pipeline.mask(rgb) if is_mask else self.pipeline.score(rgb)
 
 
 @contextmanager
@@ -182,7 +164,9 @@ def run(
         return board.compare(rgb)
 
 
-def self_test(model: Model = DEFAULT_MODEL, *, port: Device, baud: int | None = None) -> Sweep:
+def self_test(
+    model: Model = DEFAULT_MODEL, *, port: Device, baud: int | None = None
+) -> SelfTestResult:
     """Have the board on `port`, or "sim", sweep all 16,777,216 colours at its full core clock."""
     pipeline = load_model(model)
     wire.check_sweepable(pipeline)  # before a simulated board is built

@@ -10,12 +10,14 @@ from ..software.detector import DEFAULT_MODEL, Model, load_model
 from ..support.errors import InputError
 from ..support.frames import Order, Picture, as_rgb
 from ..support.pictures import check_size
-from .comparison import Comparison, compare_frame
+from ..support.totals import Totals
+from .comparison import Comparison
+from .simulated import Simulated
 
 if TYPE_CHECKING:
     from ..boards import Board, Build
     from ..hdl import Options
-    from ..sim import Bench, Result
+    from ..sim import Bench
 
 
 class Circuit(TypedDict, total=False):
@@ -54,17 +56,17 @@ def compare(
     pipeline, rgb = load_model(model, input=input), as_rgb(picture, order)
     core = cast(Circuit, {k: v for k, v in circuit.items() if k not in Wiring.__annotations__})
     if design == "camera":
-        from .screening import Screening, refuse_others
+        from .screening import CameraTarget, refuse_others
 
         refuse_others(simulator, {**core, "stalls": stalls, "trace": trace})
-        return Screening(pipeline, camera_options(circuit), core.get("family")).compare(rgb)
+        return CameraTarget(pipeline, camera_options(circuit), core.get("family")).compare(rgb)
     if design != "core":
         raise InputError(f"unknown design {design!r}: choose from core, camera")
     refuse_choices(circuit, Wiring.__annotations__, design)
     options = circuit_options(core, stalls, pipeline)
     options.check_frame(rgb.shape[1], rgb.shape[0])  # before any circuit is built
     with open_bench(pipeline, options, simulator, stalls, trace) as bench:
-        return compare_frame(bench, rgb)
+        return Simulated(bench).compare(rgb)
 
 
 def verify(
@@ -74,7 +76,7 @@ def verify(
     simulator: str | None = None,
     stalls: bool = False,
     **circuit: Unpack[Circuit],
-) -> "Result":
+) -> Totals:
     """Send all 16,777,216 colours through the circuit; where neighbours matter, random frames."""
     from ..sim.traffic import random_frames
 

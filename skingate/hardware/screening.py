@@ -12,12 +12,10 @@ from ..golden import Pipeline
 from ..golden.pipeline import Run
 from ..support.errors import InputError
 from ..support.progress import waiting
-from .comparison import Comparison
+from .target import Outputs, Target
 
 if TYPE_CHECKING:
     from ..boards.camera.options import CameraOptions
-
-_FRAMES = 2  # the boxes are those of the frame before
 
 
 def fitted(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -25,8 +23,8 @@ def fitted(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return np.asarray(ImageOps.fit(Image.fromarray(rgb), size, centering=(0.5, 0.2)))
 
 
-class Screening:
-    """Shows each picture to a board that was just powered up, and keeps the totals."""
+class CameraTarget(Target):
+    """Shows each picture to a board that was just powered up, and compares the whole screen."""
 
     def __init__(
         self, pipeline: Pipeline, camera: "CameraOptions", family: str | None = None
@@ -34,32 +32,20 @@ class Screening:
         from ..boards.screen.look import boxed
         from .desk import screen_design
 
-        self._pipeline, self._camera = boxed(pipeline), camera
-        self._design = screen_design(pipeline, camera, family)
-        # After a stage that needs a frame first, the boxes need one more.
-        self._frames = _FRAMES + self._pipeline.needs_a_frame_first
-        self.pixels = self.mismatches = self.cycles = 0
-        self.first_mismatch: str | None = None
-        self.sim_seconds = 0.0
+        super().__init__(boxed(pipeline))
+        self._camera, self._design = camera, screen_design(pipeline, camera, family)
 
-    def compare(self, rgb: np.ndarray) -> Comparison:
-        """`hardware` is the screen that a monitor decodes, and `software` the one it should."""
-        photo, before = fitted(rgb, self._camera.size), self.cycles
-        hardware, software = self._hardware(photo), self._software(photo)
-        difference = (hardware != software).any(2)
-        mismatches = int(np.count_nonzero(difference))
-        if mismatches and self.first_mismatch is None:
-            y, x = np.argwhere(difference)[0]
-            self.first_mismatch = (
-                f"screen pixel ({x}, {y}): expected RGB {tuple(software[y, x].tolist())}, "
-                f"actual {tuple(hardware[y, x].tolist())}"
-            )
-        self.pixels += difference.size
-        self.mismatches += mismatches
-        cycles = self.cycles - before
-        return Comparison(hardware, software, difference, mismatches, cycles, self.first_mismatch)
+    def _restart(self) -> None:
+        """Each picture has a board of its own."""
 
-    def _hardware(self, photo: np.ndarray) -> np.ndarray:
+    def _send(self, frames: list[np.ndarray]) -> Outputs:
+        # The boxes are those of the frame before, so they need one frame more.
+        photo, count = fitted(frames[-1], self._camera.size), len(frames) + 1
+        hardware, software = self._hardware(photo, count), self._software(photo, count)
+        self._count(None, hardware, software)
+        return hardware, software, None
+
+    def _hardware(self, photo: np.ndarray, frames: int) -> np.ndarray:
         from ..sim.camera import Ov7670
         from .desk import CLOCKS, SPEEDUP, Desk
 
@@ -74,20 +60,20 @@ class Screening:
         with Desk(self._design, camera) as desk, waiting("simulating the camera and the monitor"):
             started = time.perf_counter()
             desk.await_live()
-            desk.freeze_after(self._frames)
+            desk.freeze_after(frames)
             screen = desk.look().rgb
-            self.sim_seconds += time.perf_counter() - started
-            self.cycles += round(desk.rig.seconds * CLOCKS["sync"] * 1e6)
+            self.totals.sim_seconds += time.perf_counter() - started
+            self.totals.cycles += round(desk.rig.seconds * CLOCKS["sync"] * 1e6)
         return screen
 
-    def _software(self, photo: np.ndarray) -> np.ndarray:
+    def _software(self, photo: np.ndarray, frames: int) -> np.ndarray:
         from ..boards.camera.options import as_seen
         from ..boards.screen.look import View
         from ..boards.screen.model import screen_picture
 
-        seen, run = as_seen(photo, self._camera), Run(self._pipeline)
-        *_, before, last = (run.step(seen) for _ in range(self._frames))
-        return screen_picture(seen, last, before["regions"], View.OVERLAY, self._pipeline.threshold)
+        seen, run = as_seen(photo, self._camera), Run(self.pipeline)
+        *_, before, last = (run.step(seen) for _ in range(frames))
+        return screen_picture(seen, last, before["regions"], View.OVERLAY, self.pipeline.threshold)
 
 
 def refuse_others(simulator: str | None, given: Mapping[str, Any]) -> None:

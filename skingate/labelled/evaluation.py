@@ -14,7 +14,7 @@ import numpy as np
 from ..golden import Pipeline
 from ..golden.stages import Planes
 from ..hardware.circuit import circuit_options, open_bench
-from ..hardware.comparison import compare_frame
+from ..hardware.simulated import Simulated
 from ..learn.datasets import Dataset, open_dataset
 from ..learn.figures import Sweep
 from ..learn.scoring import Scores, Sweeper, score_dataset
@@ -22,10 +22,11 @@ from ..software.detector import DEFAULT_MODEL, Model, load_model, require_classi
 from ..software.fast import FastRun
 from ..software.thresholds import Thresholds
 from ..support.errors import InputError
+from ..support.totals import Totals
 
 if TYPE_CHECKING:
     from ..hdl import Options
-    from ..sim import Bench, Result
+    from ..sim import Bench
 
 RERUN_STEP = 8  # between the thresholds that are tried, where each takes a run of its own
 
@@ -36,7 +37,7 @@ class Evaluation:
 
     dataset: Dataset = field(repr=False)
     models: list[Scores]
-    simulations: list["Result"]  # one for each model, or none in software
+    simulations: list[Totals]  # one for each model, or none in software
     circuits: Sequence["Options"] = ()  # likewise
     simulator: str | None = None
     stalls: bool = False
@@ -114,7 +115,7 @@ def _in_hardware(
 ) -> tuple[np.ndarray, Sweeper]:
     """The circuit's mask, and software's other thresholds."""
     with busy:
-        mask = compare_frame(bench, rgb).hardware
+        mask = Simulated(bench).compare(rgb).hardware
     return mask, _in_software(thresholds, rgb)[1]
 
 

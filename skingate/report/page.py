@@ -5,8 +5,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..golden import Pipeline
-from ..hardware.comparison import Totals
 from ..software.thresholds import Thresholds
+from ..support.totals import Totals
 from . import chroma
 from .entry import Entry
 from .render import write_page

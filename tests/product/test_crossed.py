@@ -271,5 +271,5 @@ def test_a_simulated_board_equals_golden(pipeline_of, case):
     pipeline = balanced(pipeline_of(case), frames[-1])
     with attach(pipeline, "sim", output=case.output, tunable=case.tunable) as board:
         found = list(map(board.start_video(), frames))
-    assert board.mismatches == 0, board.first_mismatch
+    assert board.totals.mismatches == 0, board.totals.first_mismatch
     assert np.ptp(found[-1].hardware.view(np.uint8))
