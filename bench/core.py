@@ -5,6 +5,7 @@ import argparse
 from fabric import PARTS, measure
 
 from skingate.cli import options
+from skingate.hardware.circuit import circuit_options
 from skingate.hdl import top_level
 
 
@@ -14,7 +15,9 @@ def main() -> None:
     options.add_detector(parser)
     options.add_circuit(parser)
     args = parser.parse_args()
-    found = measure(top_level(options.detector(args), options.circuit_options(args)), args.part)
+    pipeline = options.detector(args)
+    circuit = circuit_options(pipeline, **options.circuit(args))
+    found = measure(top_level(pipeline, circuit), args.part)
     print(f"{found.cells:,} LUTs or cells, {found.rams} block RAMs, {found.mhz:.0f} MHz")
 
 

@@ -30,13 +30,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from ..boards.designs import Wiring, refuse_choices
-    from ..hardware.circuit import open_bench
+    from ..hardware.circuit import circuit_options, frame_check
     from ..hardware.simulated import Simulated
     from ..ip.timing import latency_of
     from ..report.setup import circuit_setup
     from ..report.stale import discard
-    from ..sim.bench import Bench, check_frame
+    from ..sim import Bench
     from .comparing import REPORT, Comparing
+    from .inputs import any_size
 
     if args.design == "camera":
         from . import screen
@@ -44,11 +45,20 @@ def run(args: argparse.Namespace) -> Outcome:
         return screen.run(args)
     discard([args.out / REPORT], args.inputs)
     refuse_choices(vars(args), Wiring.__annotations__, args.design)
-    pipeline, circuit = options.detector(args), options.circuit_options(args)
-    check = partial(check_frame, pipeline, circuit)
-    others = [_TRACE] if args.trace else []
+    pipeline = options.detector(args)
+    circuit = circuit_options(pipeline, args.stalls, **options.circuit(args))
+    check = frame_check(pipeline, circuit)
     batch = Comparing(
-        args.inputs, args.out, pipeline, others, args.frames, args.fps, args.nir, check, args.force
+        args.inputs,
+        args.out,
+        pipeline,
+        others=[_TRACE] if args.trace else [],
+        most_frames=args.frames,
+        rate=args.fps,
+        nir=args.nir,
+        check=any_size if circuit.mode else check,
+        size=circuit.mode.size if circuit.mode else None,
+        force=args.force,
     )
     if batch.is_empty:
         return batch.nothing()
@@ -58,13 +68,16 @@ def run(args: argparse.Namespace) -> Outcome:
     # A waveform is one circuit's, and seeded stalls must not depend on the number of cores.
     copies = batch.most_circuits if simulator == "compiled" and not (trace or args.stalls) else 1
     with ExitStack() as stack:
-        bench = stack.enter_context(open_bench(pipeline, circuit, simulator, args.stalls, trace))
-        copy = partial(Bench, pipeline, circuit, simulator, design=bench.design)
-        benches = [bench, *(stack.enter_context(copy()) for _ in range(copies - 1))]
+        opened = partial(Bench, pipeline, circuit, simulator, args.stalls, trace=trace)
+        bench = stack.enter_context(opened())
+        benches = [
+            bench,
+            *(stack.enter_context(opened(design=bench.design)) for _ in range(1, copies)),
+        ]
         batch.run([Simulated(each) for each in benches])
 
     setup = circuit_setup(pipeline, bench.options, bench.simulator, bench.stalls)
-    setup["Latency"] = str(latency_of(bench.design))
+    setup["Latency"] = latency_of(bench.chain)
     verdict = simulation.verdict(batch.totals, pipeline.name, simulator)
     outcome = batch.conclude(verdict, "compare", setup)
     if not trace:

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..golden import Pipeline
 from ..hardware.comparison import Comparison
+from ..hardware.screening import fitted
 from ..hardware.target import Target
 from ..report import Entry, Report
 from ..report.setup import Setup
@@ -35,7 +36,10 @@ Compare = Callable[[np.ndarray], Comparison]
 
 
 class Comparing:
-    """`others` names any further files that the command writes into `out`."""
+    """`others` names any further files that the command writes into `out`.
+
+    With a `size`, every picture and frame is fitted to it, and all results are of the fitted one.
+    """
 
     def __init__(
         self,
@@ -47,9 +51,10 @@ class Comparing:
         rate: Fraction | None = None,
         nir: Path | None = None,
         check: Check = any_size,
+        size: tuple[int, int] | None = None,
         force: bool = False,
     ) -> None:
-        self._out, self._pipeline = out, pipeline
+        self._out, self._pipeline, self._size = out, pipeline, size
         self._most_frames, self._rate = most_frames, rate
         self._inputs = Inputs(
             given, out, endings(pipeline, *SIDES), [REPORT, *others], nir, check, force
@@ -81,19 +86,22 @@ class Comparing:
         jobs = zip(itertools.cycle(targets), fitting)
         # One target stays in this thread, so that Ctrl-C reaches a wait on a board's port.
         compared = (
-            parallel_map(_compare, jobs, len(targets))
+            parallel_map(self._compare, jobs, len(targets))
             if len(targets) > 1
-            else (_compare(job) for job in jobs)
+            else (self._compare(job) for job in jobs)
         )
 
         def left_to_do() -> Iterator[Callable[[], dict[str, Any]]]:
-            for item, opened, comparison in compared:
-                entry = self._report.start(str(item.source), is_video=comparison is None)
-                if comparison is None:
+            for item, opened, picture in compared:
+                entry = self._report.start(str(item.source), is_video=picture is None)
+                if self._size not in (None, given := (opened.shape[1], opened.shape[0])):
+                    entry.fitted_from = given
+                if picture is None:
                     recorded = self._record(item, opened, entry, targets[0].start_video())
                     yield partial(dict, _figures(entry) | recorded)
                 else:
-                    found = self._show(entry, opened, comparison)
+                    rgb, comparison = picture
+                    found = self._show(entry, rgb, comparison)
                     yield partial(_save, item, entry, comparison, found)
 
         with closing(compared):  # its threads must end before the circuits do
@@ -111,9 +119,22 @@ class Comparing:
         figures = verdict.figures | {"report": str(page), "files": self._files}
         return self._inputs.conclude(replace(verdict, figures=figures, lines=lines))
 
+    def _fitted(self, rgb: np.ndarray) -> np.ndarray:
+        return fitted(rgb, self._size) if self._size else rgb
+
+    def _compare(
+        self, job: tuple[Target, tuple[Item, Any]]
+    ) -> tuple[Item, Any, tuple[np.ndarray, Comparison] | None]:
+        """An input, and unless it is a video, the picture that was sent and what came of it."""
+        target, (item, opened) = job
+        if isinstance(opened, Video):
+            return item, opened, None
+        rgb = self._fitted(opened)
+        return item, opened, (rgb, target.compare(rgb))
+
     def _record(self, item: Item, video: Video, entry: Entry, compare: Compare) -> dict[str, Any]:
         with Recording(item, video, self._rate) as recording:
-            for rgb in self._inputs.frames(video, self._most_frames):
+            for rgb in map(self._fitted, self._inputs.frames(video, self._most_frames)):
                 comparison = compare(rgb)
                 recording.add(self._show(entry, rgb, comparison), **sides(comparison))
         entry.files = _outputs(recording.figures)
@@ -129,11 +150,6 @@ class Comparing:
             found = replace(found, mask=comparison.hardware) if comparison.is_mask else found
         entry.add(rgb, comparison, found, planes)
         return found
-
-
-def _compare(job: tuple[Target, tuple[Item, Any]]) -> tuple[Item, Any, Comparison | None]:
-    target, (item, opened) = job
-    return item, opened, None if isinstance(opened, Video) else target.compare(opened)
 
 
 def _save(
@@ -153,7 +169,13 @@ def sides(comparison: Comparison) -> dict[str, np.ndarray]:
 
 
 def _figures(entry: Entry) -> dict[str, Any]:
-    names = ("width", "height", "mismatches", "skin_share")
+    names = (
+        "width",
+        "height",
+        "mismatches",
+        "skin_share",
+        *["fitted_from"] * bool(entry.fitted_from),
+    )
     return {"input": entry.name} | {name: getattr(entry, name) for name in names}
 
 
@@ -161,4 +183,5 @@ def _line(file: dict[str, Any]) -> str:
     skin = "" if file["skin_share"] is None else f", {file['skin_share']:.1%} skin"
     differs = f", DIFFERS: see {file['difference']}" if file["mismatches"] else ""
     length = f", {counted(file['frames'], 'frame')}" if "frames" in file else ""
-    return f"{file['input']}: {file['width']}x{file['height']}{length}{skin}{differs}"
+    fit = ", fitted from {}x{}".format(*file["fitted_from"]) if "fitted_from" in file else ""
+    return f"{file['input']}: {file['width']}x{file['height']}{fit}{length}{skin}{differs}"

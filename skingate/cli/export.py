@@ -12,36 +12,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--name", default="skingate", help="of the module and its files (default: skingate)"
     )
     options.add_detector(parser)
-    options.add_circuit(parser, interface="bare")
+    options.add_circuit(parser)
 
 
 def run(args: argparse.Namespace) -> Outcome:
+    from ..hardware.circuit import circuit_options
     from ..ip import Bundle, file_names
     from ..ip.timing import latency_of
     from ..support.files import write_whole
     from ..support.ownership import protect
 
-    pipeline, circuit = options.detector(args), options.circuit_options(args)
+    pipeline = options.detector(args)
+    circuit = circuit_options(pipeline, **options.circuit(args))
     protect([args.out / name for name in file_names(circuit)], args.force)
     bundle = Bundle(pipeline, circuit)
     paths = [write_whole(args.out / name, text) for name, text in bundle.files().items()]
     inputs = [port.name for port in bundle.ports if port.is_input]
     outputs = [port.name for port in bundle.ports if not port.is_input]
-    lines = bundle.staged.lines if bundle.staged else 0
     figures = {
         "model": pipeline.name,
         "verilog": str(paths[0]),
         "files": list(map(str, paths)),
-        "interface": args.interface,
-        "latency": bundle.design.latency,
-        "latency_lines": lines,
+        "interface": circuit.interface,
+        "latency": bundle.chain.latency,
+        "latency_lines": bundle.chain.lines,
         "inputs": inputs,
         "outputs": outputs,
     }
     rows = [
         ("inputs", " ".join(inputs)),
         ("outputs", " ".join(outputs)),
-        ("latency", latency_of(bundle.design)),
+        ("latency", latency_of(bundle.chain)),
+        *([("fits", circuit.mode.name)] if circuit.mode else []),
         ("beside it", " ".join(path.name for path in paths[1:])),
     ]
     wrote = f"Wrote the {pipeline.name} circuit to {paths[0]}"

@@ -1,15 +1,14 @@
 """The options that several commands share."""
 
 import argparse
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any
 
 from . import values
 
 if TYPE_CHECKING:
     from ..golden import Pipeline
-    from ..hardware.circuit import Circuit
-    from ..hdl import Options
 
 
 class _Once(argparse.Action):
@@ -87,14 +86,19 @@ def detector(args: argparse.Namespace) -> "Pipeline":
     )
 
 
-def add_circuit(parser: argparse.ArgumentParser, interface: str | None = None) -> None:
+def add_circuit(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("circuit")
     group.add_argument(
         "--interface",
         choices=("bare", "stream", "axis", "video"),
-        default=interface,
         help="stream adds back-pressure, axis is AXI4-Stream Video, video is DE, HSYNC and VSYNC "
-        f"(default: {interface or 'bare; stream with --stalls'})",
+        "(default: bare; video with --timing)",
+    )
+    group.add_argument(
+        "--timing",
+        choices=("640x480p60", "1280x720p60", "1920x1080p60", "3840x2160p60"),
+        help="the video mode, which also gives the size: the circuit must fit its blanking, "
+        "and compare fits each picture to it",
     )
     group.add_argument(
         "--output",
@@ -117,25 +121,18 @@ def add_circuit(parser: argparse.ArgumentParser, interface: str | None = None) -
         "--max-size",
         type=values.size,
         metavar="WxH",
-        help="take the size from i_width and i_height",
+        help="take the size from i_width and i_height, or on video from DE",
     )
     group.add_argument(
         "--family", choices=("ecp5", "ice40"), help="use that family's RAMs and multipliers"
     )
 
 
-def circuit(args: argparse.Namespace) -> "Circuit":
-    """The options of `add_circuit`, as keywords of the Python API."""
-    from ..hardware.circuit import Circuit
+def circuit(args: argparse.Namespace) -> dict[str, Any]:
+    """The options that are fields of `Options`, as keywords for `circuit_options`."""
+    from ..hdl import Options
 
-    given = vars(args)
-    return cast(Circuit, {name: given[name] for name in Circuit.__annotations__ if name in given})
-
-
-def circuit_options(args: argparse.Namespace) -> "Options":
-    from ..hardware.circuit import circuit_options as options_of
-
-    return options_of(circuit(args), getattr(args, "stalls", False), detector(args))
+    return {each.name: getattr(args, each.name) for each in fields(Options) if each.name in args}
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:

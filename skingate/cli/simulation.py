@@ -15,7 +15,11 @@ def add_simulation(parser: argparse.ArgumentParser) -> None:
         help="netlist runs the cells that Yosys makes for --family, or for ice40 "
         "(default: compiled, or amaranth where there is no C++ compiler)",
     )
-    group.add_argument("--stalls", action="store_true", help="add random gaps and back-pressure")
+    group.add_argument(
+        "--stalls",
+        action="store_true",
+        help="add random gaps and back-pressure; the interface then defaults to stream",
+    )
 
 
 def simulator(args: argparse.Namespace) -> str:

@@ -13,9 +13,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..hardware.circuit import verify
+    from ..hardware.circuit import circuit_options
+    from ..hardware.verification import verify_circuit
 
     pipeline = options.detector(args)
+    circuit = circuit_options(pipeline, args.stalls, **options.circuit(args))
     simulator = simulation.simulator(args)
-    result = verify(pipeline, simulator=simulator, stalls=args.stalls, **options.circuit(args))
+    result = verify_circuit(pipeline, circuit, simulator, args.stalls)
     return simulation.verdict(result, pipeline.name, simulator)

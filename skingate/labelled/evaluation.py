@@ -13,7 +13,7 @@ import numpy as np
 
 from ..golden import Pipeline
 from ..golden.stages import Planes
-from ..hardware.circuit import circuit_options, open_bench
+from ..hardware.circuit import circuit_options
 from ..hardware.simulated import Simulated
 from ..learn.datasets import Dataset, open_dataset
 from ..learn.figures import Sweep
@@ -91,7 +91,7 @@ def evaluate(
     data = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
     with ExitStack() as stack:
         benches = [
-            stack.enter_context(open_bench(each, circuit_options({}, stalls), simulator, stalls))
+            stack.enter_context(_open_bench(each, simulator, stalls))
             for each in (pipelines if hardware else ())
         ]
         finders = [
@@ -103,6 +103,12 @@ def evaluate(
     results, circuits = [each.result for each in benches], [each.options for each in benches]
     simulator = benches[0].simulator if benches else None
     return Evaluation(data, scores, results, circuits, simulator, stalls)
+
+
+def _open_bench(pipeline: Pipeline, simulator: str | None, stalls: bool) -> "Bench":
+    from ..sim import Bench
+
+    return Bench(pipeline, circuit_options(pipeline, stalls, output="mask"), simulator, stalls)
 
 
 def _in_software(thresholds: Thresholds, rgb: np.ndarray) -> tuple[np.ndarray, Sweeper]:

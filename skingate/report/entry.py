@@ -37,6 +37,7 @@ class Entry:
     ) -> None:
         self.name = name
         self.width = self.height = self.count = self.mismatches = 0
+        self.fitted_from: tuple[int, int] | None = None  # the input's own size, if it was changed
         self.skin_share: float | None = None
         self.frames: list[Frame] = []
         self.files: dict[str, str] = {}

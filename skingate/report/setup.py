@@ -24,6 +24,7 @@ def circuit_setup(pipeline: Pipeline, options: "Options", simulator: str, stalls
     return {
         "Output": "three channels" if pipeline.is_converter else options.output,
         "Interface": options.interface,
+        **({"Timing": _timing(options)} if options.interface == "video" else {}),
         "Lanes": str(options.lanes),
         "Size": _size(options),
         "Family": options.family or "generic",
@@ -53,6 +54,12 @@ def _size(options: "Options") -> str:
     if options.max_size:
         return "up to {}x{}".format(*options.max_size)
     return "from DE" if options.interface == "video" else "any"
+
+
+def _timing(options: "Options") -> str:
+    if not (mode := options.mode):
+        return "each input's size, with short blanking"
+    return f"{mode.name}, {mode.horizontal.total}x{mode.vertical.total} with blanking"
 
 
 def _yes_or_no(value: bool) -> str:
