@@ -80,28 +80,20 @@ class Case:
     def reasons(self):
         """The limits in the docs that it breaks, each as words that its refusal must have."""
         converts, network = self.engine in CONVERTERS, self.engine == "network"
-        staged, video = bool(self.stages) or network, self.interface == "video"
+        staged = bool(self.stages) or network
         harness, lanes = self.simulator != "testbench", self.lanes > 1
         no_mask = self.output == "score" and not self.has("bbox regions")
         on_mask = self.has("erode dilate open close majority grow")
         unseen = (no_mask and on_mask) or (self.has("overlay") and self.output != "picture")
-        late = self.output == "picture" or self.has("texture adapt grow")
+        late = self.output == "picture" or self.has("texture adapt grow overlay")
         limits = {
             "k-means": self.engine == "kmeans",
             "converter takes no stages": converts and self.stages,
             "converter gives its three channels": converts and self.output != "mask",
             "converter has nothing to tune": converts and self.tunable,
             "would leave out": unseen,
-            "size from DE": video and self.sizing,
-            "cannot drive the video": video and harness,
-            "cannot delay its syncs": video and staged,
             "need the frame's size": staged and not (self.sizing or harness),
-            "whole pairs": staged and self.input == "ycbcr422" and not lanes,
-            "threshold is fixed": self.tunable and self.has("smooth texture ising adapt"),
-            "one lane": lanes and (network or self.has("regions")),
-            "takes no lanes": lanes and self.has("gray-world white-patch adapt"),
-            "rgb888 or rgb565": network and self.input == "ycbcr422",
-            "network.*not (be )?tunable": network and self.tunable,
+            "one lane": lanes and (network or self.has("regions adapt")),
             "cannot keep": network and late,
         }
         return [words for words, broken in limits.items() if broken]
@@ -146,6 +138,9 @@ def frames_for(case):
     """Views of a face, with the blue around it."""
     photo = Image.open(Path(__file__).parents[2] / "samples/astronaut.jpg")
     sizes = [SIZE] * 3 if case.sizing == "size" else [SIZE, (2, 1), (10, 7), SIZE]
+    if case.interface == "video" and case.sizing != "size":
+        # DE shows only whole beats, and it takes two lines to show a line's period.
+        sizes = [(max(w - w % case.lanes, case.lanes), max(h, 2)) for w, h in sizes]
     boxes = [(130 + 3 * at, 70, 310, 190 - at) for at in range(len(sizes))]
     views = zip(sizes, boxes, strict=True)
     return [np.asarray(photo.resize(size, Image.BOX, box)) for size, box in views]
@@ -182,7 +177,7 @@ def check_equal(case, pipeline_of, folder):
     pipeline = balanced(pipeline, frames[-1])
     if not (pipeline.is_per_pixel or case.sizing):  # the default is large, and slow to build
         options = replace(options, max_size=(300, 20))
-    with Bench(pipeline, options, case.simulator, stalls=True) as bench:
+    with Bench(pipeline, options, case.simulator, stalls=case.interface != "video") as bench:
         found = bench.send(*frames)
     assert bench.result.mismatches == 0, bench.result.first_mismatch
     assert bench.result.pixels == sum(frame.size // 3 for frame in frames)
@@ -213,9 +208,15 @@ def test_a_case_is_refused_if_and_only_if_it_breaks_a_limit(pipeline_of, broken,
 
 # Many lanes of the larger engines take long to build, and are left to the slow sample.
 QUICK = sample(5, 0, engine=("kovac", "bayes-small"), lanes=(1, 2), simulator=("amaranth",))
+LIVE = {"interface": ("video",), "stages": AXES["stages"][1:], "lanes": (1, 2)}
 SLOW = [
     *sample(22, 0, simulator=("amaranth", "cocotb", "testbench"))[:14],  # the first bring most
     *sample(5, 0, lanes=(1, 2), simulator=("compiled", "netlist")),
+    *(
+        sample(1, seed, simulator=(simulator,), **LIVE | {"engine": (engine,)})[0]
+        for seed, simulator in enumerate(AXES["simulator"])
+        for engine in ("kovac", "network")
+    ),
 ]
 
 
