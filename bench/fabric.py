@@ -56,7 +56,7 @@ def _wrapper(design: Design, pins: int) -> str:
     inputs, outputs = (sum(map(len, each.values())) for each in (design.inputs, design.outputs))
     fed = inputs if inputs < pins - 1 else pins - 2
     folded = min(outputs, pins - fed - 1)
-    connections = [".clk(clk)"]
+    connections = [f".{design.clock.name}(clk)"]
     for bus, ports in (("taken", design.inputs), ("given", design.outputs)):
         at = 0
         for name, signal in ports.items():

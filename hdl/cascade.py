@@ -42,7 +42,7 @@ class Cascade(wiring.Component):
     """
 
     def __init__(
-        self, pipeline: Pipeline, options: Options, marks: Fields, most_lead: int = 0
+        self, pipeline: Pipeline, options: Options, marks: Fields, most_lead: float = 0
     ) -> None:
         self._pipeline, self._options, self.lead = pipeline, options, 0
         self._tuning = Tuning.of(pipeline) if options.tunable else None
@@ -51,6 +51,8 @@ class Cascade(wiring.Component):
         self._config = StageConfig(
             fields, fields, options.lanes, options.frame, marks, pipeline.threshold, self.records
         )
+        if options.size:
+            self._config = replace(self._config, shortest_line=options.line_beats)
         self.circuits: list[StageCircuit] = []
         self._names: list[str] = []
         self._by_phase: dict[Phase, Any] = {}
@@ -74,7 +76,7 @@ class Cascade(wiring.Component):
             ports["scores"] = Out(free_running(beat({"score": 8}, options.lanes)))
         super().__init__(ports)
 
-    def _build(self, most_lead: int) -> None:
+    def _build(self, most_lead: float) -> None:
         """It works back from the output, so that only the fields that are needed are made."""
         pipeline, options = self._pipeline, self._options
         balances = [part for part in pipeline.parts if part.phase is Phase.BALANCE]
@@ -91,9 +93,9 @@ class Cascade(wiring.Component):
             self._engine = self._add("network", seen, partial(network_circuit, pipeline.engine))
         else:
             # Registers change with the first beat's marks, so those cannot lag.
-            most_lead *= not (balances or has_pairs or options.tunable)
+            lead = 0 if balances or has_pairs or options.tunable else most_lead
             classifier = Classifier(pipeline, self._tuning, self._registers)
-            engine = self._add("u", seen, lambda c: PixelEngine(c, classifier, most_lead))
+            engine = self._add("u", seen, lambda c: PixelEngine(c, classifier, lead))
             self._engine, self.lead = engine, engine.lead
         self._add_parts(balances)
         if seen != source:

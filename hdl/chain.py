@@ -17,7 +17,7 @@ from .interfaces.axis import axis_bus, pack, unpack
 from .interfaces.edge import Edge
 from .interfaces.record_fifo import RecordFifo
 from .interfaces.stream_input import BareInput, StalledInput, TrimmedInput, input_beat
-from .interfaces.video import VideoInput, VideoOutput, marks_latency, video
+from .interfaces.video import VideoInput, VideoOutput, most_lead, video
 from .limits import check_line_buffers
 from .options import Options
 from .streams import MARKS, beat, copy_fields, fields_of, frame_marks
@@ -50,7 +50,7 @@ class Chain(wiring.Component):
             pipeline,
             options,
             frame_marks(options.lanes) if needs_frames else marks,
-            most_lead=marks_latency(needs_frames) * (interface == "video"),
+            most_lead=most_lead(needs_frames) if interface == "video" else 0,
         )
         self.blanking = Blanking.of(self.cascade.circuits, options) if needs_frames else None
         if self.blanking:
@@ -76,7 +76,8 @@ class Chain(wiring.Component):
     def _make_input(self, is_trimmed: bool) -> Any:
         fields, options, blanking = self._taken, self.options, self.blanking
         if options.interface == "video":
-            return VideoInput(fields, options, blanking, self.cascade.lead)
+            later = self.cascade.latency + VideoOutput.latency
+            return VideoInput(fields, options, blanking, self.cascade.lead, later)
         if blanking:
             kind = BareInput if options.interface == "bare" else StalledInput
             return kind(fields, options, blanking)
@@ -133,11 +134,9 @@ class Chain(wiring.Component):
 
     def _connect_video(self, m: Module) -> None:
         source, cascade, lanes = self._input, self.cascade, self.options.lanes
-        # HSYNC is the same on every line, so only the clocks of its delay matter.
-        delays = self.latency, self.latency - source.vsync_latency
-        m.submodules.sink = sink = VideoOutput(cascade.o.p.shape(), self._given, lanes, *delays)
+        m.submodules.sink = sink = VideoOutput(cascade.o.p.shape(), self._given, lanes)
         m.d.comb += [source.i.eq(self.i), self.o.eq(sink.o)]
-        m.d.comb += [sink.hsync.eq(self.i.hsync), sink.vsync.eq(source.vsync)]
+        m.d.comb += [sink.hsync.eq(source.hsync), sink.vsync.eq(source.vsync)]
         wiring.connect(m, source.o, cascade.i)
         wiring.connect(m, cascade.o, sink.i)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 
@@ -35,3 +35,28 @@ def equal(m: Module, a: Value, b: Value | int, name: str) -> Value:
     b = Cat(b, Const(0, len(a)))[: len(a)]
     parts = Cat(a[at : at + step] == b[at : at + step] for at in range(0, len(a), step))
     return delayed(m, delayed(m, parts, 1, f"{name}_parts").all(), 1, name)
+
+
+def plus_one(count: Value) -> Value:
+    """Written as `count + 1`, its lowest bit would take a cell to enter an iCE40's carry chain."""
+    return Cat(~count[0], count[1:] + count[0])[: len(count)] if len(count) else count
+
+
+def position(m: Module, bits: int, step: Any, wrap: Any, name: str, reset: bool = True) -> Value:
+    """A count of `step`s, which returns to zero on one that comes with `wrap`."""
+    count = Signal(bits, name=name, reset_less=not reset)
+    with m.If(step):
+        m.d.sync += count.eq(Mux(wrap, 0, plus_one(count)))
+    return count
+
+
+def late_position(m: Module, bits: int, step: Value, wrap: Value, name: str) -> Value:
+    """A `position`, a clock late. A reset acts as a wrap, so no gate is in front of its enable."""
+    steps, wraps = Signal(init=1), Signal(init=1)
+    m.d.sync += [steps.eq(step), wraps.eq(wrap)]
+    return position(m, bits, steps, wraps, name, reset=False)
+
+
+def toggles(count: Value, step: Value) -> Value:
+    """The bits that change as a count rises. LUTs find a few sooner than a carry chain does."""
+    return Cat(step & count[:at].all() for at in range(len(count)))

@@ -9,7 +9,7 @@ from typing import Any, Self
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 
-from .flops import at_line_start, delayed, load_enable
+from .flops import at_line_start, delayed, load_enable, plus_one
 from .ram import Ram
 from .stage import StageConfig
 
@@ -22,7 +22,7 @@ class Flow:
     """Beats inside a circuit, `clocks` after its input, with the fields that only pass through."""
 
     valid: Value
-    tags: Any
+    marks: Any
     carried: Beat
     clocks: int = 0
 
@@ -41,7 +41,7 @@ class Flow:
 
     def later(self, m: Module, clocks: int) -> "Flow":
         valid = delayed(m, self.valid, clocks, "valid", reset=True)
-        marks = delayed(m, self.tags, clocks, "tags")
+        marks = delayed(m, self.marks, clocks, "marks")
         return Flow(valid, marks, _delayed(m, self.carried, clocks), self.clocks + clocks)
 
 
@@ -51,12 +51,8 @@ def columns(
     """The flow `radius` lines later, and for each lane its column of `read`, from the top."""
     if not radius:
         return flow, [[pixel] for pixel in read]
-    x = Signal(range(max(line_beats, 2)), reset_less=True)
-    was_last = at_line_start(m, flow.valid, flow.tags.last, "was_last")
-    with m.If(flow.valid):
-        m.d.sync += x.eq(Mux(was_last, 0, x + 1))
     both = [passed | pixel for passed, pixel in zip(flow.carried, read, strict=True)]
-    now = replace(flow, carried=both).later(m, 1 + Ram.latency)
+    now = replace(flow, carried=both).later(m, Ram.latency)
 
     # One word holds a whole column, which moves up a line as it is written back.
     lines = [now.carried]
@@ -65,37 +61,39 @@ def columns(
     stored = [(age, *place) for age in range(1, len(lines)) for place in _places(lines[age])]
     word = Cat(lines[age][lane][name] for age, lane, name in stored)
     m.submodules.lines = ram = Ram(len(word), max(line_beats, 2))
+    bits = len(ram.r_addr)
     m.d.comb += [
-        ram.r_addr.eq(x),
+        ram.r_addr.eq(_column(m, bits, flow, "read_x")),
         word.eq(ram.r_data),
         ram.w_en.eq(now.valid),
-        ram.w_addr.eq(delayed(m, x, Ram.latency, "x")),
+        ram.w_addr.eq(_column(m, bits, now, "write_x")),
         ram.w_data.eq(Cat(lines[age - 1][lane][name] for age, lane, name in stored)),
     ]
 
-    # Tags are the same all along a line, or belong to its last beat, so they need no RAM.
-    ends = [now.tags]
+    # Marks are the same all along a line, or belong to its last beat, so they need no RAM.
+    ends = [now.marks]
     for age in range(1, 2 * radius):
-        ends.append(Signal(flow.tags.shape(), name=f"end_of_line{age}", init={"top": 1}))
-    starts_line = at_line_start(m, now.valid, now.tags.last)
+        ends.append(Signal(flow.marks.shape(), name=f"end_of_line{age}", init={"top": 1}))
+    starts_line = at_line_start(m, now.valid, now.marks.last)
     m.d.sync += [
-        load_enable(now.valid & now.tags.last, older, newer) for newer, older in pairwise(ends)
+        load_enable(now.valid & now.marks.last, older, newer) for newer, older in pairwise(ends)
     ]
-    centre, marks = ends[radius], Signal(flow.tags.shape())
+    centre, marks = ends[radius], Signal(flow.marks.shape())
     m.d.comb += [
         marks.first.eq(centre.real & centre.top & starts_line),
-        marks.last.eq(now.tags.last),
+        marks.last.eq(now.marks.last),
         marks.real.eq(centre.real),
         marks.top.eq(centre.top),
-        marks.end.eq(centre.end & now.tags.last),
-        marks.spare.eq(Mux(now.tags.last, centre.spare, 0)),
+        marks.end.eq(centre.real & ends[radius - 1].top & now.marks.last),
+        marks.spare.eq(Mux(now.marks.last, centre.spare, 0)),
     ]
 
     column = [_only(line, read) for line in lines]
     above = _bounded(column[radius:], [each.top for each in ends[radius:]], None)
     below = _bounded(column[radius::-1], [each.top for each in ends[radius - 1 :: -1]], None)
-    result = Flow(now.valid, marks, _only(lines[radius], flow.carried), now.clocks).later(m, 1)
-    column = [_delayed(m, line, 1) for line in (*above[::-1], *below[1:])]
+    clocks = _border_clocks(read, radius)
+    result = Flow(now.valid, marks, _only(lines[radius], flow.carried), now.clocks).later(m, clocks)
+    column = [_delayed(m, line, clocks) for line in (*above[::-1], *below[1:])]
     return result, [list(lane) for lane in zip(*column, strict=True)]
 
 
@@ -106,20 +104,20 @@ def rows(m: Module, flow: Flow, beat: Beat, radius: int) -> tuple[Flow, list[lis
     lanes = len(beat)
     reach = -(-radius // lanes)
     if lanes > 1:
-        filled = _bounded([[pixel] for pixel in beat], flow.tags.spare[1:], None)
+        filled = _bounded([[pixel] for pixel in beat], flow.marks.spare[1:], None)
         flow, beat = flow.later(m, 1), _delayed(m, [pixel for (pixel,) in filled], 1)
 
     # Between lines the register shifts by itself, so that a line comes out without the next one.
-    between_lines = at_line_start(m, flow.valid, flow.tags.last, "between_lines")
+    between_lines = at_line_start(m, flow.valid, flow.marks.last, "between_lines")
     shifts = flow.valid | between_lines
     present = Signal(reach + 1)
     breaks = Signal(2 * reach + 1, init=-1 % (2 << 2 * reach))
     beats = [beat, *(_like(beat, f"slot{at}") for at in range(2 * reach + 1))]
     carried = [flow.carried, *(_like(flow.carried, f"slot{at}") for at in range(reach + 1))]
-    marks = [flow.tags, *(Signal.like(flow.tags, reset_less=True) for _ in range(reach + 1))]
+    marks = [flow.marks, *(Signal.like(flow.marks, reset_less=True) for _ in range(reach + 1))]
     m.d.sync += [
         load_enable(shifts, present, Cat(flow.valid, present)),
-        load_enable(shifts, breaks, Cat(flow.tags.last | ~flow.valid, breaks)),
+        load_enable(shifts, breaks, Cat(flow.marks.last | ~flow.valid, breaks)),
     ]
     with m.If(shifts):
         m.d.sync += [
@@ -132,10 +130,45 @@ def rows(m: Module, flow: Flow, beat: Beat, radius: int) -> tuple[Flow, list[lis
     slots = beats[1:]
     left = _bounded(slots[reach:], breaks[reach + 1 :], 0)
     right = _bounded(slots[reach::-1], breaks[reach:0:-1], -1)
-    row = [pixel for each in (*left[::-1], *right[1:]) for pixel in _delayed(m, each, 1)]
-    result = Flow(valid, marks[-1], carried[-1], flow.clocks + 1 + reach).later(m, 1)
+    clocks = _border_clocks(beat, radius)
+    row = [pixel for each in (*left[::-1], *right[1:]) for pixel in _delayed(m, each, clocks)]
+    centre = Signal.like(flow.marks)
+    m.d.comb += [centre.eq(marks[-1]), centre.last.eq(breaks[reach])]  # which is the same bit
+    result = Flow(valid, centre, carried[-1], flow.clocks + 1 + reach).later(m, clocks)
     starts = range(reach * lanes - radius, (reach + 1) * lanes - radius)
     return result, [row[start : start + 2 * radius + 1] for start in starts]
+
+
+def with_held_marks(m: Module, early: Flow, late: Flow) -> Flow:
+    """`late`, with the marks that change only by the line taken straight from `early`.
+
+    That is one register for each, in place of one for each clock between the two flows. Every line
+    must have more beats than there are such clocks.
+    """
+    top, real, ends = (Signal(name=name, reset_less=True) for name in ("top", "real", "ends"))
+    starts_line = at_line_start(m, late.valid, late.marks.last, "starts")
+    with m.If(Mux(late.valid, late.marks.last, starts_line)):
+        m.d.sync += [top.eq(early.marks.top), real.eq(early.marks.real)]
+    with m.If(early.valid & early.marks.last):
+        m.d.sync += ends.eq(early.marks.end)
+    marks = Signal.like(late.marks)
+    m.d.comb += [marks.eq(late.marks), marks.top.eq(top), marks.real.eq(real)]
+    m.d.comb += [marks.first.eq(top & real & starts_line), marks.end.eq(ends & late.marks.last)]
+    return replace(late, marks=marks)
+
+
+def _column(m: Module, bits: int, flow: Flow, name: str) -> Value:
+    """Its reset comes a clock late, from one register, so only one LUT lies before its enable."""
+    x, was_reset = Signal(bits, name=name, reset_less=True), Signal(init=1)
+    m.d.sync += was_reset.eq(0)
+    with m.If(was_reset | flow.valid):
+        m.d.sync += x.eq(Mux(was_reset | flow.marks.last, 0, plus_one(x)))
+    return x
+
+
+def _border_clocks(beat: Beat, radius: int) -> int:
+    """The border's multiplexers get a register, except the few around three bits."""
+    return int(radius > 1 or len(_whole(beat[:1])) > 1)
 
 
 def _bounded(outward: Sequence[Beat], borders: Sequence[Value], edge: int | None) -> list[Beat]:

@@ -18,7 +18,7 @@ class PixelEngine(StageCircuit):
     spares an input, which needs time to find the marks, from delaying the pixels as well.
     """
 
-    def __init__(self, config: StageConfig, classifier: Classifier, most_lead: int = 0) -> None:
+    def __init__(self, config: StageConfig, classifier: Classifier, most_lead: float = 0) -> None:
         super().__init__(config)
         standard = classifier.pipeline.engine.standard
         colours = [Colour(lane, standard) for lane in self._lanes()]
@@ -27,7 +27,7 @@ class PixelEngine(StageCircuit):
             name: [classifier.field(name, colour) for colour in colours] for name in config.wanted
         }
         self._depth = max(1, *(node.time for nodes in self._outputs.values() for node in nodes))
-        self.lead = min(most_lead, self._depth - 1)
+        self.lead = int(min(most_lead, self._depth))
         self.latency = self._depth - self.lead
 
     def _lanes(self) -> list[dict[str, Sum]]:
@@ -60,5 +60,5 @@ class PixelEngine(StageCircuit):
                 m.d.comb += field.eq(schedule.at(node, self._depth))
         valid = Signal(self.latency)
         m.d.sync += valid.eq(Cat(self.i.valid, valid))
-        m.d.comb += self.o.valid.eq(valid[-1])
+        m.d.comb += self.o.valid.eq(Cat(self.i.valid, valid)[-1])
         return m

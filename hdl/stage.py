@@ -18,7 +18,8 @@ class StageConfig:
     """The fields that a circuit is `given`, and those `wanted` of it, on frames up to `size`.
 
     `marks` travel beside them. `threshold` is the pipeline's, unless it is a given field.
-    `records` is the layout of the regions that the chain finds.
+    `records` is the layout of the regions that the chain finds. No line has fewer beats than
+    `shortest_line`.
     """
 
     given: Fields
@@ -28,6 +29,7 @@ class StageConfig:
     marks: Fields
     threshold: int = 0
     records: data.StructLayout | None = None
+    shortest_line: int = 1
 
     @property
     def line_beats(self) -> int:

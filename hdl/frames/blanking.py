@@ -11,7 +11,7 @@ from amaranth.lib.wiring import In, Out
 from ..flops import delayed, load_enable
 from ..options import Options
 from ..stage import LineTime, StageCircuit, WideFrames
-from .size import decode_size, span_shape
+from .size import fixed_size, span_shape
 
 SHORTEST_LINE = 4  # clocks, so that a line buffer's word is written before it is read again
 _SHORTEST_PAUSE = 3  # clocks, in which the timer learns that a line or a frame has ended
@@ -116,7 +116,7 @@ class BlankingTimer(wiring.Component):
         line_ended = delayed(m, self.valid & self.last, 1, "line_ended", reset=True)
         frame_ended = delayed(m, self.valid & self.end, 1, "frame_ended", reset=True)
 
-        paused = _countdown(m, "pause", self.valid, Const(blanking.pause - 2), Const(1))
+        paused = self._pause_timer(m)
         is_on_time = self._line_timer(m, line_ended) if blanking.line_time else 1
         m.d.comb += self.line_may_start.eq(paused & is_on_time)
         m.d.comb += self.flushing.eq(self._flush(m, line_ended, frame_ended))
@@ -130,10 +130,18 @@ class BlankingTimer(wiring.Component):
         m.d.comb += self.frame_may_start.eq(is_apart & (blanking.overlaps | ~self.flushing))
         return m
 
+    def _pause_timer(self, m: Module) -> Value:
+        clocks = self._blanking.pause - 1
+        if clocks >= _VIDEO_PAUSE:
+            return _countdown(m, "pause", self.valid, Const(clocks - 1), Const(1))
+        idle = Signal(clocks, init=-1 % (1 << clocks))  # which is smaller and faster than a counter
+        m.d.sync += idle.eq(Mux(self.valid, 0, Cat(1, idle)))
+        return idle[-1]
+
     def _keep_size(self, m: Module) -> None:
         options, wide = self._options, self._blanking.wide
         if options.size:
-            m.d.comb += self.frame_span.eq(decode_size(*options.size, options.lanes)["span"])
+            m.d.comb += self.frame_span.eq(fixed_size(options)["span"])
             m.d.comb += self.is_wide.eq(bool(wide and options.size[0] >= wide.from_width))
             return
         span = Signal.like(self.span, name="frame_span", reset_less=True)
@@ -178,5 +186,6 @@ class BlankingTimer(wiring.Component):
 def _countdown(m: Module, name: str, load: Value, count: Value, step: Value) -> Value:
     """High from a reset, and again once `count` + 1 steps have followed a `load`."""
     left = Signal(signed(len(count) + 1), init=-1, name=f"{name}_left")
-    m.d.sync += left.eq(Mux(load, count, left - (step & ~left[-1])))
+    with m.If(load | step):
+        m.d.sync += left.eq(Mux(load, count, left - 1 | left[-1] << len(left) - 1))
     return left[-1]

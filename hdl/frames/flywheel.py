@@ -6,51 +6,55 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..flops import delayed, equal
+from ..flops import delayed, equal, plus_one
+
+SHORTEST_DELAY = 5  # clocks, of a `SyncDelay`
 
 
 class Flywheel(wiring.Component):
     """Counts the clocks of each line in `x`, which is 0 five clocks after `de` rises.
 
-    If `measures` is high as `de` rises, the line that this ends gives the period, of 5 clocks or
-    more. While `measures` is low, `x` also starts again at each period with no `de`. `line_starts`
+    If `measures` is high as `de` rises, the line that this ends gives the `period`, which is its
+    clocks less 4. While `measures` is low, `x` also starts again at each period with no `de`. `line_starts`
     is high a clock after `x` is 0, and `de_rose` a clock after the rise.
     """
 
     def __init__(self, bits: int) -> None:
-        given = {"x": Out(bits), "de_rose": Out(1), "line_starts": Out(1)}
+        given = {"x": Out(bits), "period": Out(bits), "de_rose": Out(1), "line_starts": Out(1)}
         super().__init__({"de": In(1), "measures": In(1), **given})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         x, period = (Signal(len(self.x), name=name, reset_less=True) for name in ("x", "period"))
-        rises = self.de & ~delayed(m, self.de, 1, "de")
+        de = [self.de]
+        for clocks in range(1, 5):
+            de.append(delayed(m, de[-1], 1, f"de{clocks}"))
+        rises = de[0] & ~de[1]
         rose = delayed(m, rises, 1, "de_rose")
         # The period is taken as many clocks before `x` starts again as its comparison takes.
         with m.If(delayed(m, rises & self.measures, 1, "measured")):
             m.d.sync += period.eq(x)
         is_due = equal(m, x, period, "at_period") & ~self.measures
-        wraps = delayed(m, delayed(m, rose, 2, "de_rose") | is_due, 1, "wraps")
-        m.d.sync += x.eq(Mux(wraps, 0, x + 1))
-        m.d.comb += [self.x.eq(x), self.de_rose.eq(rose)]
+        wraps = delayed(m, de[3] & ~de[4] | is_due, 1, "wraps")
+        m.d.sync += x.eq(Mux(wraps, 0, plus_one(x)))
+        m.d.comb += [self.x.eq(x), self.period.eq(period), self.de_rose.eq(rose)]
         m.d.comb += self.line_starts.eq(delayed(m, wraps, 2, "line_starts"))
         return m
 
 
 class SyncDelay(wiring.Component):
-    """Gives each edge of `i` on `o`, `lines` lines and `latency` clocks later, with no line buffer.
+    """Gives each edge of `i` on `o`, `lines` lines and `clocks` clocks later, with no line buffer.
 
-    `x` and `line_starts` are a `Flywheel`'s. It keeps the `x` of the last rising and of the last
-    falling edge, and a bit for each line on the way. With `is_long` it takes `more_lines` more.
-    `edge` is high a clock after `i` changes.
+    For each direction, a counter keeps the place of the last edge within a line, by a `Flywheel`'s
+    `period`, and a shift register has a bit for each line on the way. With `is_long` it takes
+    `more_lines` more. `clocks` is at least `SHORTEST_DELAY`, and less than a line. `edge` is high a clock after `i` changes.
     """
 
-    latency = 4
-
-    def __init__(self, bits: int, lines: int, more_lines: int = 0) -> None:
-        self._lines, self._more_lines = lines, more_lines
-        flags = dict.fromkeys(("i", "line_starts", "is_long"), In(1))
-        super().__init__(flags | {"x": In(bits), "o": Out(1), "edge": Out(1)})
+    def __init__(self, bits: int, clocks: int, lines: int, more_lines: int) -> None:
+        self._clocks, self._lines, self._more_lines = clocks, lines, more_lines
+        super().__init__(
+            {"i": In(1), "is_long": In(1), "period": In(bits), "o": Out(1), "edge": Out(1)}
+        )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -62,20 +66,22 @@ class SyncDelay(wiring.Component):
             rises, falls = self._replay(m, rose, "rise"), self._replay(m, fell, "fall")
             m.d.sync += self.o.eq(rises | self.o & ~falls)
         else:
-            m.d.comb += self.o.eq(delayed(m, before, self.latency - 1, "level"))
+            m.d.comb += self.o.eq(delayed(m, before, self._clocks - 1, "level"))
         return m
 
     def _replay(self, m: Module, edge: Value, name: str) -> Value:
-        at = Signal.like(self.x, name=f"{name}_x", reset_less=True)
+        left = Signal(len(self.period), name=f"{name}_left", reset_less=True)
+        was_zero, is_there, counts = (
+            Signal(name=f"{name}_{part}", reset_less=True) for part in ("zero", "there", "counts")
+        )
+        # With `counts` in place of the constant -1, an iCE40 loads and counts in one cell a bit.
+        less = Cat(left, counts) + counts.replicate(len(left))
+        m.d.sync += [left.eq(Mux(counts, less, self.period)), was_zero.eq(less[len(left)])]
+        m.d.sync += [is_there.eq(was_zero), counts.eq(~is_there)]
         with m.If(edge):
-            m.d.sync += at.eq(self.x)
-        is_there = equal(m, self.x, at, f"at_{name}")
-        came = delayed(m, edge, 2, name)
-        pending = Signal(self._lines + self._more_lines, name=f"{name}_pending")  # by lines since
-        due = Signal(name=f"{name}_due")
-        waiting = pending | came
-        is_next = Mux(self.is_long, waiting[len(pending) - 1], waiting[self._lines - 1])
-        m.d.sync += pending.eq(Mux(self.line_starts, Cat(0, waiting), waiting))
-        m.d.sync += due.eq(Mux(self.line_starts, is_next, due & ~is_there))
-        # After a change of mode, its place may lie beyond the line. It then comes at the end.
-        return due & (is_there | self.line_starts)
+            m.d.sync += [left.eq(self._clocks - SHORTEST_DELAY), counts.eq(1)]
+            m.d.sync += [was_zero.eq(0), is_there.eq(0)]
+        pending = Signal(1 + self._lines + self._more_lines, name=f"{name}_pending")
+        moves = is_there.as_signed()  # as gates, for the reason that `load_enable` gives
+        m.d.sync += pending.eq(pending << 1 & moves | pending & ~moves | edge)
+        return is_there & Mux(self.is_long, pending[-1], pending[self._lines])

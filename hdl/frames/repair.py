@@ -6,10 +6,10 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..flops import load_enable
+from ..flops import load_enable, plus_one
 from ..options import Options
 from ..streams import MARKS, Fields, beat
-from .size import decode_size, depth_shape, size_fields, span_shape
+from .size import fixed_size, size_fields, span_shape
 
 
 def sized_beat(fields: Fields, options: Options) -> data.StructLayout:
@@ -52,38 +52,42 @@ class FrameRepair(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o
-        # This state describes the latest beat that was put on `o`.
-        beats_left = Signal(span_shape(self._options), reset_less=True)
-        lines_left = Signal(depth_shape(self._options), reset_less=True)
-        is_full, is_bottom = beats_left[-1], lines_left[-1]
-        source_ended = Signal(reset_less=True)  # the source has sent this line's `last`
-        started = Signal()  # there has been a frame since the reset
-        abandoned = Signal()
+        # This state describes the latest beat that was taken or made up.
+        is_full, is_bottom = Signal(), Signal()
+        source_ended = Signal(reset_less=True)  # it was the source's last of a line
+        inside = Signal()  # its line is one of a frame's
         line_done = is_full if self._fills_lines else is_full | source_ended
-        m.d.comb += self.in_frame.eq(started & ~(line_done & is_bottom))
+        m.d.comb += self.in_frame.eq(inside & ~(line_done & is_bottom))
 
         fills: Value = Const(0)
         has_room: Value = Const(1)
         if self._fills_lines:
-            fills, has_room = started & source_ended & ~is_full, ~o.valid | o.ready
+            fills, has_room = inside & source_ended & ~is_full, ~o.valid | o.ready
             if self._fills_frames:
+                abandoned = Signal()
                 fills |= self.in_frame & (i.valid & i.p.first | abandoned)
                 m.d.sync += abandoned.eq(self.in_frame & (abandoned | self.cut))
             m.d.comb += i.ready.eq(has_room & ~fills)
         starts, takes = i.p.first & ~fills, i.valid & i.ready
         is_wanted = i.p.first | self.in_frame & (source_ended | ~is_full)
-        gives = fills | i.valid & is_wanted
         m.d.comb += self.mends.eq(has_room & fills | takes & ~is_wanted)
 
+        # Dropped beats are counted too, so that few gates lie before the counters' enables.
+        steps, new_line = has_room & (fills | i.valid), starts | Mux(fills, is_full, source_ended)
         announced, kept = self._sizes(m, takes & i.p.first)
-        span = Mux(starts, announced["span"], kept["span"])
-        with m.If(has_room & gives):
-            m.d.sync += beats_left.eq(Mux(starts | line_done, span, beats_left - 1))
-        with m.If(has_room & gives & (starts | line_done)):
-            m.d.sync += lines_left.eq(Mux(starts, announced["depth"], lines_left - 1))
+        one_beat = Mux(starts, announced["span"][-1], kept["span"][-1])
+        two_beats = Mux(starts, announced["two_beats"], kept["two_beats"])
+        few_lines = announced["depth"][-1], announced["two_lines"]
+        m.d.comb += [
+            is_full.eq(_is_last(m, "x", steps, new_line, kept["span"], one_beat, two_beats)),
+            is_bottom.eq(_is_last(m, "y", steps & new_line, starts, kept["depth"], *few_lines)),
+        ]
         with m.If(takes):
-            m.d.sync += source_ended.eq(i.p.last | source_ended & ~is_wanted)
-        m.d.sync += [started.eq(started | takes & i.p.first), load_enable(has_room, o.valid, gives)]
+            m.d.sync += source_ended.eq(i.p.last)
+        m.d.sync += [
+            load_enable(steps & new_line, inside, starts | inside & ~is_bottom),
+            load_enable(has_room, o.valid, fills | i.valid & is_wanted),
+        ]
 
         taken, given = (Cat(port.p[name] for name in ("first", *self._fields)) for port in (i, o))
         held = Signal(len(given), reset_less=True)
@@ -99,12 +103,34 @@ class FrameRepair(wiring.Component):
             m.d.comb += o.p.span.eq(kept["span"])
         return m
 
-    def _sizes(self, m: Module, starts: Value) -> tuple[Any, Any]:
+    def _sizes(self, m: Module, loads: Value) -> tuple[Any, Any]:
         """The size of a frame that starts on `i`, and of the frame that is on `o`."""
         if self._options.size:
-            fixed = decode_size(*self._options.size, self._options.lanes)
-            return fixed, fixed
-        kept = {k: Signal.like(self.i.p[k], name=k, reset_less=True) for k in ("span", "spare")}
-        with m.If(starts):
-            m.d.sync += [signal.eq(self.i.p[name]) for name, signal in kept.items()]
-        return self.i.p, kept
+            return fixed_size(self._options), fixed_size(self._options)
+        announced = {name: self.i.p[name] for name in size_fields(self._options)}
+        kept = {k: Signal.like(value, name=k, reset_less=True) for k, value in announced.items()}
+        with m.If(loads):
+            m.d.sync += [kept[name].eq(value) for name, value in announced.items()]
+        return announced, kept
+
+
+def _is_last(
+    m: Module, name: str, step: Value, start: Value, span: Value, is_one: Value, is_two: Value
+) -> Value:
+    """High from the last of `span` + 2 steps until the next `start`, which comes with the first.
+
+    `span` is needed from the second step on. The count runs up, and is compared a step ahead: to
+    load one that runs down takes a multiplexer behind the carry chain, and 40 MHz on an ECP5.
+    """
+    count, limit = Signal(len(span) - 1, name=name, reset_less=True), span[:-1]
+    pairs = Cat(count[at : at + 2] == limit[at : at + 2] for at in range(0, len(count), 2))
+    matches = Signal(len(pairs) + 1, name=f"{name}_matches", reset_less=True)
+    is_last = Signal(name=f"{name}_is_last", reset_less=True)
+    with m.If(step):
+        m.d.sync += [
+            count.eq(Mux(start, 1, plus_one(count))),
+            matches[:-1].eq(Mux(start, -1, pairs)),
+            matches[-1].eq(~start | is_two),
+            is_last.eq(Mux(start, is_one, is_last | matches.all())),
+        ]
+    return is_last

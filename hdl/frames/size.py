@@ -1,7 +1,5 @@
 """A frame's size, in the form in which counters use it."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Shape, Value, signed
 from amaranth.utils import exact_log2
 
@@ -18,7 +16,13 @@ def size_fields(options: Options) -> dict[str, Shape | int]:
     """What `decode_size` makes of those."""
     if not options.max_size:
         return {}
-    return {"span": span_shape(options), "depth": depth_shape(options), "spare": options.lanes}
+    flags = dict.fromkeys(("two_beats", "two_lines"), 1)
+    return {
+        "span": span_shape(options),
+        "depth": depth_shape(options),
+        "spare": options.lanes,
+        **flags,
+    }
 
 
 def span_shape(options: Options) -> Shape:
@@ -29,19 +33,26 @@ def depth_shape(options: Options) -> Shape:
     return signed(max(options.frame[1] - 2, 1).bit_length() + 1)
 
 
-def decode_size(width: Any, height: Any, lanes: int) -> dict[str, Value]:
+def decode_size(width: Value, height: Value, lanes: int) -> dict[str, Value]:
     """`span` is a line's beats less 2, and `depth` a frame's lines less 2.
 
-    A counter that starts from one of these is negative on the last beat or line, so its sign bit
-    is the flag. `spare` has a bit for each lane that a line's last beat leaves unused.
+    Either is negative only if there is a single one, so a sign bit tells that, and `two_beats` and
+    `two_lines` tell of a zero. `spare` has a bit for each lane that a line's last beat leaves unused.
     """
-    less, bits = Value.cast(width) - (1 + lanes), exact_log2(lanes)
-    if isinstance(width, int):
-        spare = Cat(Const(0 < width % lanes <= lane) for lane in range(lanes))
-        return {
-            "span": Const(width - 1 - lanes >> bits),
-            "depth": Const(height - 2),
-            "spare": spare,
-        }
+    less, bits = width - (1 + lanes), exact_log2(lanes)
     spare = Cat(0, *(less[:bits] < lane for lane in range(1, lanes)))
-    return {"span": less.shift_right(bits), "depth": height - 2, "spare": spare}
+    is_two = width == 2 if lanes == 1 else (width - 1)[bits:] == 1
+    sides = {"span": less.shift_right(bits), "depth": height - 2, "spare": spare}
+    return sides | {"two_beats": is_two, "two_lines": height == 2}
+
+
+def fixed_size(options: Options) -> dict[str, Value]:
+    """The same for a fixed size."""
+    (width, height), lanes = options.frame, options.lanes
+    return {
+        "span": Const(options.line_beats - 2, span_shape(options)),
+        "depth": Const(height - 2, depth_shape(options)),
+        "spare": Cat(Const(0 < width % lanes <= lane) for lane in range(lanes)),
+        "two_beats": Const(options.line_beats == 2),
+        "two_lines": Const(height == 2),
+    }

@@ -6,13 +6,13 @@ from amaranth import Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..flops import delayed, equal
+from ..flops import delayed, equal, plus_one
 from ..options import Options
 from ..stage import marked_beat
 from ..streams import free_running
 from .blanking import Blanking, BlankingTimer
 from .flywheel import Flywheel, SyncDelay
-from .size import decode_size
+from .size import fixed_size
 
 _LEAST_BITS = 12  # of a line's clocks: 1280x720p25 has 3,960
 
@@ -27,7 +27,7 @@ class VideoLock(wiring.Component):
     """Follows `de` and `vsync`, and gives each beat's marks on `o`, `latency` clocks later.
 
     The first line after a reset or an edge of `vsync` starts a frame. Flush lines follow it, where
-    the next lines would be. `late_vsync` is `vsync`, as many lines and `SyncDelay`'s latency later.
+    the next lines would be. `late_vsync` is `vsync`, as many lines and `vsync_clocks` later.
 
     Live video cannot wait for a frame to be mended. So a frame that has not the expected size,
     or lacks the `blanking`, is dropped: `restart` then holds the stages in reset until the next.
@@ -37,8 +37,8 @@ class VideoLock(wiring.Component):
 
     latency = 7
 
-    def __init__(self, blanking: Blanking, options: Options) -> None:
-        self._blanking, self._options = blanking, options
+    def __init__(self, blanking: Blanking, options: Options, vsync_clocks: int) -> None:
+        self._blanking, self._options, self._vsync_clocks = blanking, options, vsync_clocks
         self._bits = (longest_line(blanking, options) - 1).bit_length()
         given = dict.fromkeys(("late_vsync", "overrun", "is_wide"), Out(1))
         marks = Out(free_running(marked_beat({}, options.lanes)))
@@ -49,7 +49,9 @@ class VideoLock(wiring.Component):
         m, o, blanking = Module(), self.o, self._blanking
         m.submodules.flywheel = flywheel = Flywheel(self._bits)
         more_lines = blanking.wide.more_lines if blanking.wide else 0
-        m.submodules.vsync = vsync = SyncDelay(self._bits, blanking.lines, more_lines)
+        m.submodules.vsync = vsync = SyncDelay(
+            self._bits, self._vsync_clocks, blanking.lines, more_lines
+        )
         timer = BlankingTimer(blanking, self._options)
         m.submodules.timer = ResetInserter(self.restart)(timer)
         de = [self.de]
@@ -64,7 +66,7 @@ class VideoLock(wiring.Component):
         new_line = delayed(m, flywheel.de_rose, 1, "new_line")
         y = Signal(range(self._options.frame[1] + 1), reset_less=True)
         with m.If(new_line):
-            m.d.sync += y.eq(Mux(is_top, 0, y + 1))
+            m.d.sync += y.eq(Mux(is_top, 0, plus_one(y)))
         last_x, last_y = self._size(m, timer, flywheel.x, y, de[5] & ~de[4], new_line & is_top)
         is_bottom = equal(m, y, last_y, "is_bottom")
 
@@ -76,16 +78,15 @@ class VideoLock(wiring.Component):
         top, real = Signal(reset_less=True), Signal(reset_less=True)
         with m.If(starts):
             m.d.sync += [real.eq(is_real), top.eq(is_top | ~is_real)]
-        starts_frame = starts & is_real & is_top
         m.d.comb += [
-            o.p.first.eq(delayed(m, starts_frame, 1, "first")),
+            o.p.first.eq(delayed(m, starts & is_real & is_top, 1, "first")),
             o.p.last.eq(equal(m, flywheel.x, last_x, "last")),
             o.p.real.eq(real),
             o.p.top.eq(top),
             o.p.end.eq(o.p.last & is_bottom & real),
         ]
         if self._options.size:
-            spare = decode_size(*self._options.size, self._options.lanes)["spare"]
+            spare = fixed_size(self._options)["spare"]
             m.d.comb += o.p.spare.eq(Mux(o.p.last, spare, 0))
 
         is_early = starts & is_real & ~(timer.line_may_start & (timer.frame_may_start | ~is_top))
@@ -100,19 +101,18 @@ class VideoLock(wiring.Component):
 
         # After a frame that lacks lines, the stages are reset for one clock, and take the next.
         opens = new_line & is_top
-        locked, was_whole = Signal(), Signal()
+        locked, follows_whole = Signal(), Signal()
         m.d.sync += [
             locked.eq(opens | locked & ~overruns & ~misfits),
             self.restart.eq(~locked | opens & ~is_bottom),
-            was_whole.eq(~self.restart & (was_whole | o.valid & o.p.end)),
-            self.overrun.eq(overruns | self.overrun & ~(o.p.first & was_whole)),
+            follows_whole.eq(~self.restart & (follows_whole | opens)),
+            self.overrun.eq(overruns | self.overrun & ~(follows_whole & o.p.last)),
         ]
         m.d.comb += [
             flywheel.de.eq(self.de),
             flywheel.measures.eq(is_top),
             vsync.i.eq(self.vsync),
-            vsync.x.eq(flywheel.x),
-            vsync.line_starts.eq(flywheel.line_starts),
+            vsync.period.eq(flywheel.period),
             vsync.is_long.eq(timer.is_wide),
             timer.valid.eq(o.valid),
             timer.last.eq(o.p.last),

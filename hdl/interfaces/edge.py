@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value, signed
+from amaranth import Module, Mux, Signal, Value, signed
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
+from ..flops import toggles
 from ..ram import Ram
 
 _LEAST_BITS = 96  # Yosys makes a smaller RAM from an iCE40's flip-flops, which is slower
@@ -63,8 +64,8 @@ class Edge(wiring.Component):
             self.o.payload.eq(ram.r_data),
         ]
         m.d.sync += [
-            write_at.eq(write_at ^ _toggles(write_at, core.o.valid)),
-            read_at.eq(read_at ^ _toggles(read_at, fetch)),
+            write_at.eq(write_at ^ toggles(write_at, core.o.valid)),
+            read_at.eq(read_at ^ toggles(read_at, fetch)),
             fetched.eq(~ram.r_en | ~empty),
             full.eq((~ram.r_en | ~empty) & (~ram.r_out_en | fetched)),
             self.o.valid.eq(~ram.r_out_en | fetched),
@@ -74,10 +75,5 @@ class Edge(wiring.Component):
     def _fewer_than(self, m: Module, limit: int, up: Value, down: Value, name: str) -> Value:
         """Count from -limit, so that the answer is a sign bit, straight from a register."""
         count = Signal(signed(ceil_log2(self._depth) + 1), init=-limit, name=name)
-        m.d.sync += count.eq(count ^ _toggles(Mux(up, count, ~count), up ^ down))
+        m.d.sync += count.eq(count ^ toggles(Mux(up, count, ~count), up ^ down))
         return count[-1]
-
-
-def _toggles(count: Value, step: Value) -> Value:
-    """The bits that change as a count rises. So few are faster in LUTs than on a carry chain."""
-    return Cat(step & count[:at].all() for at in range(len(count)))

@@ -20,7 +20,7 @@ from ..stage import StageConfig, marked_beat
 from ..streams import free_running
 from .line_tracker import LINE
 
-_COLUMN_CLOCKS = 2 + Ram.latency
+_COLUMN_CLOCKS = 1 + Ram.latency
 
 
 class FeatureExtractor(wiring.Component):
@@ -88,7 +88,7 @@ class FeatureExtractor(wiring.Component):
         now = flow.later(m, _COLUMN_CLOCKS)
         here = delayed(m, luma, _COLUMN_CLOCKS, "y")
         found = {(0, 0): here}
-        starts_line = at_line_start(m, now.valid, now.tags.last)
+        starts_line = at_line_start(m, now.valid, now.marks.last)
         for far in range(1, FARTHEST_CONTRAST + 1):
             found[far, 0] = Mux(self.line.top, here, column[FARTHEST_CONTRAST - far]["y"])
             held = Signal(8, name=f"left{far}", reset_less=True)

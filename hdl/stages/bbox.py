@@ -7,10 +7,10 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.utils import exact_log2
 
 from ...golden.stages import Stage
-from ..flops import delayed
+from ..flops import delayed, late_position
 from ..stage import StageConfig
 from ..streams import copy_fields
-from .records import FinderCircuit, position
+from .records import FinderCircuit
 
 
 class BboxCircuit(FinderCircuit):
@@ -40,7 +40,7 @@ class BboxCircuit(FinderCircuit):
         moves_left, moves_right = Signal(), Signal()
         beat_bits = max(1, len(r.p.x0) - self._lane_bits)
         left, right = (Signal(beat_bits, name=name, reset_less=True) for name in ("left", "right"))
-        early = _count(m, beat_bits, i.valid, i.p.last, "early")
+        early = late_position(m, beat_bits, i.valid, i.p.last, "early")
         at_left = _reached(m, early, left, moves_left, "left")
         at_right = _reached(m, early, right, moves_right, "right")
         seen, before, beyond = Signal(), Signal(reset_less=True), Signal(reset_less=True)
@@ -57,8 +57,8 @@ class BboxCircuit(FinderCircuit):
         ]
 
         # A clock later they move.
-        x = _count(m, beat_bits, valid, last, "x")
-        y = _count(m, len(r.p.y0), valid & last, end, "y")
+        x = late_position(m, beat_bits, valid, last, "x")
+        y = late_position(m, len(r.p.y0), valid & last, end, "y")
         top, bottom = (Signal(len(y), name=name, reset_less=True) for name in ("top", "bottom"))
         empty = delayed(m, ~skin, 1, "empty")
         for side, moves, value, when_empty in (
@@ -97,13 +97,6 @@ class BboxCircuit(FinderCircuit):
         for each in order[1:]:
             lane = Mux(had[each], each, lane)
         return lane
-
-
-def _count(m: Module, bits: int, step: Value, wrap: Value, name: str) -> Value:
-    """A `position`, a clock late. A reset acts as a wrap, so no gate is in front of its enable."""
-    steps, wraps = Signal(init=1), Signal(init=1)
-    m.d.sync += [steps.eq(step), wraps.eq(wrap)]
-    return position(m, bits, steps, wraps, name, reset=False)
 
 
 def _reached(m: Module, x: Value, side: Value, moves: Value, name: str) -> Value:

@@ -11,11 +11,11 @@ from amaranth.utils import exact_log2
 
 from ...golden.stages import Stage
 from ...golden.stages.overlay import MOST_BOXES, OUTLINE, TINT
-from ..flops import delayed
+from ..flops import delayed, position
 from ..stage import StageCircuit, StageConfig
 from ..streams import fields_of, free_running
 from .bbox import BboxCircuit
-from .records import BOX, HANDOVER, exceeds, position, record_bits
+from .records import BOX, HANDOVER, exceeds, record_bits
 
 
 class OverlayCircuit(StageCircuit):

@@ -1,8 +1,6 @@
 """The records of `bbox` and `regions`, and what the two circuits share."""
 
-from typing import Any
-
-from amaranth import Module, Mux, Signal, Value
+from amaranth import Value
 from amaranth.lib import data
 from amaranth.lib.wiring import Out
 
@@ -47,11 +45,3 @@ class FinderCircuit(StageCircuit):
 def exceeds(a: Value, b: Value) -> Value:
     """a > b as a borrow. For `>`, Yosys puts a slow test of equality behind the carry chain."""
     return (b - a)[-1]
-
-
-def position(m: Module, bits: int, step: Any, wrap: Any, name: str, reset: bool = True) -> Value:
-    """A count of `step`s, which returns to zero on one that comes with `wrap`."""
-    count = Signal(bits, name=name, reset_less=not reset)
-    with m.If(step):
-        m.d.sync += count.eq(Mux(wrap, 0, count + 1))
-    return count

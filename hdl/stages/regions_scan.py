@@ -12,9 +12,9 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..flops import delayed
+from ..flops import delayed, position
 from ..ram import Ram
-from .records import position, record_bits
+from .records import record_bits
 
 
 def step(x_bits: int) -> data.StructLayout:

@@ -10,10 +10,10 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
-from ..flops import delayed
+from ..flops import delayed, position
 from ..ram import Ram
 from ..streams import free_running
-from .records import exceeds, position, record_bits
+from .records import exceeds, record_bits
 from .regions_scan import marks, step
 
 _ADDED = ("area", "sum_x", "sum_y")  # of the other fields, a merge takes the greater

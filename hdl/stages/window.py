@@ -7,7 +7,7 @@ from typing import Any
 from amaranth import Module, Value
 
 from ..datapath import Node, Schedule, Sum
-from ..line_buffers import Flow, columns, rows
+from ..line_buffers import Flow, columns, rows, with_held_marks
 from ..stage import StageCircuit, StageConfig
 
 Pixel = dict[str, Sum]
@@ -39,13 +39,16 @@ class Window(StageCircuit):
         flow = Flow.of(self.i, config, carried)
         read = Flow.lanes_of(self.i, config, reads)
         flow, windows = columns(m, flow, read, radius, config.line_beats)
+        centred = flow
         flow, found = _compute(m, flow, [_nodes(down(sources(given, each))) for each in windows])
         flow, windows = rows(m, flow, found, radius)
         flow, found = _compute(m, flow, [_nodes(across(sources(trial, each))) for each in windows])
+        if radius and config.shortest_line > flow.clocks:
+            flow = with_held_marks(m, centred, flow)
 
         self.latency = flow.clocks
         m.d.comb += self.o.valid.eq(flow.valid)
-        m.d.comb += [self.o.p[name].eq(flow.tags[name]) for name, _ in flow.tags.shape()]
+        m.d.comb += [self.o.p[name].eq(flow.marks[name]) for name, _ in flow.marks.shape()]
         for lane, (passed, results) in enumerate(zip(flow.carried, found, strict=True)):
             for name, bits in config.wanted.items():
                 m.d.comb += self.o.p[name].word_select(lane, bits).eq((passed | results)[name])
