@@ -82,6 +82,7 @@ class Case:
         converts, network = self.engine in CONVERTERS, self.engine == "network"
         staged = bool(self.stages) or network
         harness, lanes = self.simulator != "testbench", self.lanes > 1
+        measured = self.interface == "video" and self.sizing == "max_size"
         no_mask = self.output == "score" and not self.has("bbox regions")
         on_mask = self.has("erode dilate open close majority grow")
         unseen = (no_mask and on_mask) or (self.has("overlay") and self.output != "picture")
@@ -94,6 +95,7 @@ class Case:
             "would leave out": unseen,
             "need the frame's size": staged and not (self.sizing or harness),
             "one lane": lanes and (network or self.has("regions adapt")),
+            "part of its last beat": staged and measured and SIZE[0] % self.lanes,
             "cannot keep": network and late,
         }
         return [words for words, broken in limits.items() if broken]
@@ -147,8 +149,8 @@ def frames_for(case):
 
 
 def balanced(pipeline, frame):
-    """A random network's scores lie anywhere, so it gets the threshold that halves `frame`."""
-    if not pipeline.is_network:
+    """The threshold that halves `frame`, for a random network, or if no skin would be left."""
+    if pipeline.is_converter or (pipeline.mask(frame).any() and not pipeline.is_network):
         return pipeline
     tries = (replace(pipeline, threshold=each) for each in range(0, 256, 4))
     return min(tries, key=lambda each: abs(each.mask(frame).mean() - 0.5))
@@ -176,7 +178,7 @@ def check_equal(case, pipeline_of, folder):
         return run_testbench(folder)
     pipeline = balanced(pipeline, frames[-1])
     if not (pipeline.is_per_pixel or case.sizing):  # the default is large, and slow to build
-        options = replace(options, max_size=(300, 20))
+        options = replace(options, max_size=(304, 20))
     with Bench(pipeline, options, case.simulator, stalls=case.interface != "video") as bench:
         found = bench.send(*frames)
     assert bench.result.mismatches == 0, bench.result.first_mismatch

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -12,9 +13,6 @@ from skingate.golden import all_colours
 from skingate.hardware.screening import fitted
 from skingate.hdl.timing import TIMINGS, Scan, Timing
 from skingate.sim import Bench
-from skingate.support.video import Video
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*it is grey")  # saved masks are read back
 
 VGA = ("--model", "box", "--timing", "640x480p60")
 VGA_CLOCKS = 800 * 525
@@ -34,7 +32,7 @@ def test_a_picture_of_another_size_is_fitted_and_named(cli, photo, rgb):
     ran = cli("compare", photo(), photo("full.png", full), *VGA)
     assert (ran.status, ran.err) == (0, "")
     assert "face.png: 640x480, fitted from 24x20," in ran.out and ran.out.count("fitted") == 1
-    saved = skingate.read_rgb("out/face.hw.png")[..., 0] > 0
+    saved = cv2.imread("out/face.hw.png")[..., 0] > 0
     assert np.array_equal(saved, skingate.detect(full, "box", order="rgb"))
     page = Path("out/report.html").read_text()
     assert "640x480p60, 800x525 with blanking" in page and "fitted from 24&times;20" in page
@@ -44,9 +42,10 @@ def test_each_frame_of_a_video_is_fitted_and_sent_with_its_blanking(cli, clip, f
     figures = cli("compare", clip(frames=frames[:2]), *VGA, "--json").json
     assert (figures["mismatches"], figures["files"][0]["fitted_from"]) == (0, [24, 20])
     assert 2 * VGA_CLOCKS <= figures["cycles"] < 3 * VGA_CLOCKS
-    for saved, frame in zip(Video("out/clip.hw.mkv"), frames[:2], strict=True):
+    saved = cv2.VideoCapture("out/clip.hw.mkv")
+    for frame in frames[:2]:
         mask = skingate.detect(fitted(frame, (640, 480)), "box", order="rgb")
-        assert np.array_equal(saved[..., 0] > 0, mask)
+        assert np.array_equal(saved.read()[1][..., 0] > 0, mask)
 
 
 def test_python_fits_the_picture_too(rgb):
