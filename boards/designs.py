@@ -51,8 +51,8 @@ class Choices(Wiring, total=False):
 @dataclass(frozen=True)
 class CameraDesign:
     """`top` names a component as "module:Class". It is made from a pipeline, its `CameraOptions`,
-    `clock_hz` and, if it has a `uart`, `baud`. Its `attach`, as in `Chip`, connects its pins,
-    and its `pipeline` is the one that it really runs.
+    `clock_hz`, `baud` and `tunable`. Its `attach`, as in `Chip`, connects its pins, and its
+    `identity` describes it. Without `uart`, it has one only if it is tunable.
 
     `clock_mhz` is the least that `sync` runs at. `more_mhz` are further domains from the same PLL.
     With `divided`, it makes the domain `CORE`, and its pipeline runs there.
@@ -68,14 +68,14 @@ class CameraDesign:
 SCREEN = CameraDesign("skingate.boards.screen.top:Screen", 100, {"shift": 125, "pixel": 25})
 WATCH = CameraDesign("skingate.boards.watch.top:Watch", 48, uart=True, divided=True)
 CAMERA_DESIGNS = {
-    **{f"ulx3s-{size}f": SCREEN for size in (25, 45, 85)},  # the store outgrows the 12F
+    **{f"ulx3s-{size}f": SCREEN for size in (25, 45, 85)},  # the frame buffer outgrows the 12F
     "icebreaker": WATCH,
 }
 
 
 @dataclass(frozen=True)
 class Top:
-    """A design's component and clocks, and what a build's summary says of it.
+    """A design's component, which has an `identity`, and its clocks.
 
     `clocks_mhz` has every domain, with any clock from a pin last. The pipeline runs in `core`.
     """
@@ -84,8 +84,6 @@ class Top:
     pll: Pll
     clocks_mhz: dict[str, float]
     core: str
-    fingerprint: str
-    max_size: tuple[int, int]
 
 
 def camera_design(board: Board) -> CameraDesign:
@@ -97,10 +95,12 @@ def camera_design(board: Board) -> CameraDesign:
     return CAMERA_DESIGNS[board.name]
 
 
-def camera_options(wiring: Wiring) -> CameraOptions:
+def camera_options(wiring: Wiring, input: str = "rgb888") -> CameraOptions:
+    """A pipeline whose `input` is 4:2:2 needs that from its camera, so it is then the default."""
     from .camera.options import CameraOptions
 
     given: dict[str, Any] = {name: wiring.get(name) for name in Wiring.__annotations__}
+    given["camera_format"] = given["camera_format"] or (input == "ycbcr422" and "yuv422")
     return CameraOptions(
         **{name.removeprefix("camera_"): value for name, value in given.items() if value}
     )
@@ -112,7 +112,7 @@ def check_choices(choices: Choices) -> None:
         raise TypeError(f"build() got an unexpected keyword argument {min(unknown)!r}")
     if (design := choices.get("design", "link")) not in DESIGNS:
         raise InputError(f"unknown design {design!r}: choose from {', '.join(DESIGNS)}")
-    foreign = ("output", "tunable", "max_size") if design == "camera" else Wiring.__annotations__
+    foreign = ("output", "max_size") if design == "camera" else Wiring.__annotations__
     refuse_choices(choices, foreign, design)
 
 
@@ -133,16 +133,18 @@ def make_top(pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choice
 def _camera_top(
     pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choices: Choices
 ) -> Top:
-    design, camera = camera_design(board), camera_options(choices)
-    if choices.get("baud") and not design.uart:
-        raise InputError(f"--baud does not apply to the camera design of {board.name}")
-    more = {"baud": board.baud} if design.uart else {}
-    pll = solve(design.clock_mhz, **design.more_mhz)
-    component = pkgutil.resolve_name(design.top)(pipeline, camera, pll.mhz * 1e6, **more)
+    design, camera = camera_design(board), camera_options(choices, pipeline.input)
+    tunable = choices.get("tunable", False)
+    if choices.get("baud") and not (design.uart or tunable):
+        raise InputError(
+            f"--baud does not apply to the camera design of {board.name} without --tunable"
+        )
+    pll, make = solve(design.clock_mhz, **design.more_mhz), pkgutil.resolve_name(design.top)
+    component = make(pipeline, camera, pll.mhz * 1e6, board.baud, tunable=tunable)
     divided = {CORE: pll.mhz / CORE_DIVIDER} if design.divided else {}
     clocks = pll.clocks_mhz | divided | {"camera": CAMERA_MHZ}
     core = CORE if design.divided else "sync"
-    return Top(component, pll, clocks, core, component.pipeline.fingerprint, camera.size)
+    return Top(component, pll, clocks, core)
 
 
 def _link_top(pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choices: Choices) -> Top:
@@ -150,16 +152,13 @@ def _link_top(pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choic
 
     pll = solve(board.clock_mhz)
     frames = choices.get("design") != "self-test"
-    largest = None if pipeline.is_per_pixel else board.largest_frame(pipeline)
     link = Link(
         pipeline,
         pll.mhz * 1e6 / board.baud,
         choices.get("output", "mask"),
         tunable=choices.get("tunable", False),
-        max_size=choices.get("max_size") or largest,
+        max_size=choices.get("max_size") or board.largest_frame(pipeline),
         frames=frames,
-        self_test=(board.self_test and pipeline.is_per_pixel) or not frames,
+        self_test=None if frames and board.self_test else not frames,
     )
-    identity = link.identity
-    size = identity.max_width, identity.max_height
-    return Top(link, pll, pll.clocks_mhz, "sync", identity.fingerprint, size)
+    return Top(link, pll, pll.clocks_mhz, "sync")

@@ -16,8 +16,6 @@ def check_detector(pipeline: Pipeline) -> None:
             f"{pipeline.name!r} only converts colours, and a board returns masks: choose a detector"
         )
     pipeline.require_circuit()
-    if pipeline.input != "rgb888":
-        raise InputError(f"a board's pipeline takes rgb888 pixels, not {pipeline.input}")
 
 
 def with_finder(pipeline: Pipeline) -> Pipeline:
@@ -25,3 +23,10 @@ def with_finder(pipeline: Pipeline) -> Pipeline:
     if any(stage.phase is Phase.REGIONS for stage in pipeline.stages):
         return pipeline
     return replace(pipeline, stages=(*pipeline.stages, Regions(_LEAST_AREA)))
+
+
+def boxed(pipeline: Pipeline) -> Pipeline:
+    """The pipeline that a screen runs. It has no `overlay`, as the screen draws the boxes."""
+    check_detector(pipeline)
+    stages = tuple(stage for stage in pipeline.stages if stage.phase is not Phase.OVERLAY)
+    return with_finder(replace(pipeline, stages=stages))

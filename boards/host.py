@@ -7,9 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from ..golden import Pipeline
+from ..golden.pixels import encode
 from ..support.errors import InputError, SkingateError
 from . import wire
-from .detectors import with_finder
+from .detectors import boxed, with_finder
+from .pixel_words import pixel_bytes, to_bytes, to_words
+from .records import RecordDecoder
 from .wire import Identity, Packet, Reply, Request
 
 _RETRIES = 20
@@ -30,7 +33,7 @@ class NoAnswer(LinkError):
     """Nothing on the port speaks the link."""
 
 
-class Port(Protocol):
+class SerialDevice(Protocol):
     """The part of `serial.Serial` that the link uses. `read` gives up after `timeout` seconds."""
 
     timeout: float | None
@@ -50,7 +53,7 @@ class Host:
     """
 
     def __init__(
-        self, port: Port, expected: Pipeline | None = None, *, timeout: float = 0.1
+        self, port: SerialDevice, expected: Pipeline | None = None, *, timeout: float = 0.1
     ) -> None:
         port.timeout = timeout
         self.recoveries = 0
@@ -75,7 +78,12 @@ class Host:
         identity, expected = self._greet(), self._expected
         if expected is not None:
             if identity.camera:
-                expected = with_finder(expected)
+                expected = with_finder(expected) if identity.record_slots else boxed(expected)
+            if identity.input != expected.input:
+                raise LinkError(
+                    f"the board's model takes {identity.input} pixels, not {expected.input}: "
+                    f"give --input {identity.input}, or build and program it again"
+                )
             fingerprint, writes = wire.circuit_for(expected, identity.tunable)
             if identity.fingerprint != fingerprint:
                 held = "a tunable circuit for " * identity.tunable + repr(identity.model)
@@ -89,13 +97,17 @@ class Host:
         return identity
 
     def ask(
-        self, *requests: tuple[Request, bytes], wanted: int = 0, advance: Advance = _ignore
+        self,
+        reply: Reply,
+        *requests: tuple[Request, bytes],
+        wanted: int = 0,
+        advance: Advance = _ignore,
     ) -> bytearray:
-        """Deliver `requests`, and return whole payloads of at least `wanted` bytes.
+        """Deliver `requests`, and return whole payloads of `reply`, at least `wanted` bytes.
 
         `advance` is told of each further number of bytes that have come.
         """
-        return self._exchange(self.identity, requests, Reply.STORED, wanted, received=advance)
+        return self._exchange(self.identity, requests, reply, wanted, received=advance)
 
     def self_test(self) -> int:
         """The board's checksum of its results for all colours; see `wire.checksum`."""
@@ -121,16 +133,17 @@ class Host:
             raise LinkError("this bitstream is only a self-test: build one with --design link")
         height, width, _ = rgb.shape
         identity.check_size(width, height)
-        pixels, size = np.ascontiguousarray(rgb).reshape(-1), wire.PAYLOAD_BYTES
+        input, size = identity.input, wire.PAYLOAD_BYTES
+        pixels = to_bytes(to_words(encode(rgb, input, identity.standard), input), input)
         requests = chain(
             [(Request.FRAME, wire.frame_payload(width, height))],
-            ((Request.PIXELS, pixels[at:][:size].tobytes()) for at in range(0, pixels.size, size)),
+            ((Request.PIXELS, pixels[at : at + size]) for at in range(0, len(pixels), size)),
         )
         told = 0
 
         def taken(packets: int) -> None:
             nonlocal told
-            now = min(max(packets - 1, 0) * size, pixels.size) // 3
+            now = min(max(packets - 1, 0) * size, len(pixels)) // pixel_bytes(input)
             advance(now - told)
             told = now
 
@@ -142,18 +155,17 @@ class Host:
 
     def _without_camera(self) -> Identity:
         if self.identity.camera:
-            raise LinkError("this bitstream takes a camera's frames: use --watch or --snapshot")
+            raise LinkError(
+                "this bitstream takes a camera's frames: use --watch, --snapshot or --tune"
+            )
         return self.identity
 
     def _records(self, identity: Identity, received: bytearray) -> wire.Records:
-        """The count and the records that follow a frame's results, with those already received."""
-        size = wire.record_bytes(identity.record_fields)
-        received += self._exchange(identity, (), Reply.RECORDS, size - len(received))
-        count = int.from_bytes(received[:size], "little")
-        end = size * (1 + min(count, identity.record_slots))
-        received += self._exchange(identity, (), Reply.RECORDS, end - len(received))
-        kept = [wire.decode_record(received[at : at + size]) for at in range(size, end, size)]
-        return wire.Records(kept, count - len(kept))
+        """The records that follow a frame's results, with those already received."""
+        decoder = RecordDecoder(identity.size, identity.record_fields)
+        while not (reports := decoder.feed(received)):
+            received = self.ask(Reply.RECORDS, wanted=1)
+        return wire.Records(reports[0].regions, reports[0].dropped_regions)
 
     def _greet(self) -> Identity:
         while True:
@@ -208,9 +220,8 @@ class Host:
             before = self._requests
             for packet in packets:
                 if self._accept(packet, before + len(unacknowledged)):
-                    # Records and a camera's reports may come before they are asked for.
-                    due = [reply] if len(results) < wanted else [Reply.RECORDS, Reply.STORED]
-                    if packet.kind not in due:
+                    # Records may come before they are asked for.
+                    if packet.kind != (reply if len(results) < wanted else Reply.RECORDS):
                         raise LinkError(f"the board sent {Reply(packet.kind).name} out of turn")
                     results += packet.payload
                     received(len(packet.payload))

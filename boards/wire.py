@@ -3,19 +3,19 @@
 import binascii
 import struct
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ..golden import Pipeline
-from ..golden.stages.regions import Bbox
-from ..golden.tuning import Tuning
+from ..golden import STANDARDS, Pipeline, all_colours
+from ..golden.pixels import INPUTS, Pixels, check_width
+from ..golden.tuning import CONTROL, Tuning
 from ..support.errors import InputError
+from .pixel_words import pixel_bytes
 
-VERSION = 2
+VERSION = 3
 
 # Every packet has one size, so the board needs no length counter and keeps each in a fixed slot.
 PACKET_BYTES = 256
@@ -43,7 +43,7 @@ FIELDS = {"mask": "skin", "score": "score"}  # the core's name for each kind of 
 CHECKSUM_BYTES = 4
 WRITE = struct.Struct("<HI")  # a register's word index, and its value
 CAMERA_FORMATS = (None, "rgb565", "yuv422")
-RECORD_BYTES = {"x0": 2, "y0": 2, "x1": 2, "y1": 2, "area": 4, "sum_x": 6, "sum_y": 6}
+_FORMATS = CAMERA_FORMATS, tuple(INPUTS), STANDARDS  # the identity's last bytes index these
 
 
 class Request(IntEnum):
@@ -65,8 +65,8 @@ class Reply(IntEnum):
     MASK = NUMBERED | 0x41
     SCORE = NUMBERED | 0x42
     CHECKSUM = NUMBERED | 0x43
-    RECORDS = NUMBERED | 0x44
-    STORED = NUMBERED | 0x45  # what WATCH or SNAPSHOT asked for
+    RECORDS = NUMBERED | 0x44  # after a frame's results, or after WATCH
+    STORED = NUMBERED | 0x45  # the crop that SNAPSHOT asked for
 
 
 RESULTS = {"mask": Reply.MASK, "score": Reply.SCORE}
@@ -120,11 +120,18 @@ def circuit_for(pipeline: Pipeline, tunable: bool) -> tuple[str, list[tuple[Requ
     if not tunable:
         return pipeline.fingerprint, []
     tuning = Tuning.of(pipeline)
-    words = (WRITE.pack(*word).rjust(PAYLOAD_BYTES, b"\0") for word in tuning.words().items())
     entries = tuning.table.entries if tuning.table else b""
     pieces = (entries[at : at + PAYLOAD_BYTES] for at in range(0, len(entries), PAYLOAD_BYTES))
-    requests = [(Request.WRITE, each) for each in words]
-    return tuning.fingerprint, requests + [(Request.ENTRIES, each) for each in pieces]
+    return tuning.fingerprint, [
+        _write(CONTROL, 1),  # a camera's frames go on, and none may see half of the change
+        *(_write(*word) for word in tuning.words().items()),
+        *((Request.ENTRIES, each) for each in pieces),
+        _write(CONTROL, 0),
+    ]
+
+
+def _write(word: int, value: int) -> tuple[Request, bytes]:
+    return Request.WRITE, WRITE.pack(word, value).rjust(PAYLOAD_BYTES, b"\0")
 
 
 def check_sweepable(pipeline: Pipeline) -> None:
@@ -132,6 +139,16 @@ def check_sweepable(pipeline: Pipeline) -> None:
         raise InputError(
             "the self-test is for models without stages or a network: send pictures instead"
         )
+
+
+def sweep_results(pipeline: Pipeline, output: str) -> np.ndarray:
+    """What the self-test should find. In 4:2:2, a colour's three bytes are Cr, Cb and Y."""
+    colours, engine = all_colours(), cast(Any, pipeline.engine)
+    if pipeline.input != "ycbcr422":
+        return pipeline.mask(colours) if output == "mask" else pipeline.score(colours)
+    lines = (dict(zip(("cr", "cb", "y"), line.T, strict=True)) for line in colours)
+    scores = np.array([engine.score(Pixels(line, engine.standard)) for line in lines], np.uint8)
+    return scores >= pipeline.threshold if output == "mask" else scores
 
 
 def checksum(output: str, results: np.ndarray) -> int:
@@ -159,22 +176,8 @@ class Records(NamedTuple):
     dropped: int
 
 
-def record_slots(pipeline: Pipeline) -> int:
-    """How many of a frame's regions a board reports."""
-    return 1 if Bbox() in pipeline.stages else 255
-
-
-def record_bytes(fields: int) -> int:
-    return sum(list(RECORD_BYTES.values())[:fields])
-
-
-def decode_record(record: bytes | bytearray) -> tuple[int, ...]:
-    ends = [end for end in accumulate(RECORD_BYTES.values(), initial=0) if end <= len(record)]
-    return tuple(int.from_bytes(record[start:end], "little") for start, end in pairwise(ends))
-
-
 _TEXT_BYTES = 64
-_IDENTITY = struct.Struct(f"<BBBBHH{_TEXT_BYTES}s{_TEXT_BYTES}s???BBB")
+_IDENTITY = struct.Struct(f"<BBBBHH{_TEXT_BYTES}s{_TEXT_BYTES}s???BBBBB")
 
 
 @dataclass(frozen=True)
@@ -182,15 +185,16 @@ class Identity:
     """What a board says about itself. The slots are its buffers' sizes, in packets.
 
     Three flags say if it takes frames, has the self-test, and has registers. It reports up to
-    `record_slots` regions a frame, each by the first `record_fields` of `RECORD_BYTES`. `camera` is
-    the pixel format of a board that takes its frames from one.
+    `record_slots` regions a frame, each by the first `record_fields` of a `Region`. `camera` is
+    the pixel format of a board that takes its frames from one. `input` and `standard` are its
+    pipeline's.
     """
 
     model: str
     fingerprint: str
-    output: str
-    request_slots: int
-    reply_slots: int
+    output: str = "mask"
+    request_slots: int = 2
+    reply_slots: int = 4
     max_width: int = MAX_SIDE
     max_height: int = MAX_SIDE
     frames: bool = True
@@ -199,6 +203,28 @@ class Identity:
     record_fields: int = 0
     record_slots: int = 0
     camera: str | None = None
+    input: str = "rgb888"
+    standard: str = "opencv"
+
+    @classmethod
+    def of(
+        cls, pipeline: Pipeline, tunable: bool, size: tuple[int, int], **features: Any
+    ) -> "Identity":
+        """That of a design which runs `pipeline` on frames up to `size`."""
+        return cls(
+            pipeline.name,
+            circuit_for(pipeline, tunable)[0],
+            max_width=size[0],
+            max_height=size[1],
+            tunable=tunable,
+            input=pipeline.input,
+            standard=pipeline.engine.standard,
+            **features,
+        )
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.max_width, self.max_height
 
     @property
     def window(self) -> int:
@@ -207,9 +233,11 @@ class Identity:
         Requests leave their buffer far faster than the line brings them, so the limit is the
         replies that they cause, less one being filled and one being sent.
         """
-        return min((self.reply_slots - 2) * 24 // BITS_PER_PIXEL[self.output], SEQUENCES // 2)
+        requests_per_reply = 8 * pixel_bytes(self.input) // BITS_PER_PIXEL[self.output]
+        return min((self.reply_slots - 2) * requests_per_reply, SEQUENCES // 2)
 
     def check_size(self, width: int, height: int) -> None:
+        check_width(self.input, width)
         if self.frames and (width > self.max_width or height > self.max_height):
             raise InputError(
                 f"the board takes frames up to {self.max_width}x{self.max_height}, "
@@ -220,21 +248,23 @@ class Identity:
         buffers = self.request_slots, self.reply_slots, self.max_width, self.max_height
         texts = (text.encode(errors="replace") for text in (self.fingerprint, self.model))
         features = self.frames, self.self_test, self.tunable, self.record_fields, self.record_slots
-        camera = CAMERA_FORMATS.index(self.camera)
-        return _IDENTITY.pack(VERSION, RESULTS[self.output], *buffers, *texts, *features, camera)
+        formats = map(tuple.index, _FORMATS, (self.camera, self.input, self.standard))
+        return _IDENTITY.pack(VERSION, RESULTS[self.output], *buffers, *texts, *features, *formats)
 
     @classmethod
     def parse(cls, payload: bytes) -> "Identity":
-        version, kind, *fields, camera = _IDENTITY.unpack_from(payload)
-        buffers, (fingerprint, model), features = fields[:4], fields[4:6], fields[6:]
+        version, kind, *fields = _IDENTITY.unpack_from(payload)
+        buffers, (fingerprint, model), features = fields[:4], fields[4:6], fields[6:-3]
         outputs = {reply: output for output, reply in RESULTS.items()}
         if version != VERSION or kind not in outputs:
             raise ValueError(f"link version {version}, with results of kind {kind:#x}")
-        if camera >= len(CAMERA_FORMATS):
-            raise ValueError(f"a camera of the unknown format {camera}")
+        try:
+            formats = [names[at] for names, at in zip(_FORMATS, fields[-3:], strict=True)]
+        except IndexError:
+            raise ValueError("pixels of an unknown format") from None
         model, fingerprint = (t.rstrip(b"\0").decode(errors="ignore") for t in (model, fingerprint))
-        found = cls(model, fingerprint, outputs[kind], *buffers, *features)
-        has_records = found.record_fields in (4, len(RECORD_BYTES))
+        found = cls(model, fingerprint, outputs[kind], *buffers, *features, *formats)
+        has_records = found.record_fields in (4, 7)
         if found.window < 1 or 0 in buffers or (found.record_slots and not has_records):
             raise ValueError("buffers or records of an impossible size")
-        return replace(found, camera=CAMERA_FORMATS[camera])
+        return found

@@ -16,7 +16,7 @@ class NoSignal(SkingateError):
 
 
 @dataclass(frozen=True)
-class Axis:
+class MeasuredScan:
     """A mode along one axis, in pixels or in lines."""
 
     active: int
@@ -27,10 +27,10 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class DviFrame:
     rgb: np.ndarray
-    horizontal: Axis
-    vertical: Axis
+    horizontal: MeasuredScan
+    vertical: MeasuredScan
 
 
 def decode_words(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -42,7 +42,7 @@ def decode_words(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.packbits(plain, axis=1, bitorder="little")[:, 0], controls[numbers]
 
 
-def first_frame(bits: np.ndarray) -> Frame:
+def first_frame(bits: np.ndarray) -> DviFrame:
     """The first whole frame in `bits`, whose four columns are blue, green, red and the clock.
 
     It needs the blanking on both sides, from one VSYNC pulse to the next.
@@ -82,7 +82,7 @@ def first_frame(bits: np.ndarray) -> Frame:
         raise NoSignal("the active pixels are no rectangle")
     for lane in words:
         _check_balance(grid(2 * lane.sum(1, dtype=np.int16) - 10)[rows][:, columns])
-    return Frame(
+    return DviFrame(
         np.dstack([grid(levels)[rows][:, columns] for levels, _ in decoded[::-1]]),
         _axis(columns, grid(hsync)[0], bool(idle & 1)),
         _axis(rows, grid(vsync)[:, 0], bool(idle & 2)),
@@ -101,13 +101,13 @@ def _rises(flags: np.ndarray) -> np.ndarray:
     return np.flatnonzero(~flags[:-1] & flags[1:]) + 1
 
 
-def _axis(active: np.ndarray, sync: np.ndarray, negative: bool) -> Axis:
+def _axis(active: np.ndarray, sync: np.ndarray, negative: bool) -> MeasuredScan:
     """Both flags begin at the sync's leading edge."""
     if not sync[0] or sync[-1]:
         raise NoSignal("VSYNC does not change with the leading edge of HSYNC")
     first, *_, last = np.flatnonzero(active).tolist()
     width = int(sync.sum())
-    return Axis(last + 1 - first, len(active) - 1 - last, width, first - width, negative)
+    return MeasuredScan(last + 1 - first, len(active) - 1 - last, width, first - width, negative)
 
 
 def _check_balance(excess: np.ndarray) -> None:

@@ -12,7 +12,7 @@ _BITS = 10  # start, eight of data, stop
 _STEP_BYTES = 64  # how far the simulation runs between looks at the host
 
 
-class Circuit(Protocol):
+class UartCircuit(Protocol):
     def run(self, inputs: dict[str, np.ndarray], /) -> Mapping[str, np.ndarray]: ...
 
 
@@ -24,7 +24,7 @@ class SerialPort:
     """
 
     def __init__(
-        self, circuit: Circuit, *, clocks_per_bit: float, baud: int, latency: float = 0
+        self, circuit: UartCircuit, *, clocks_per_bit: float, baud: int, latency: float = 0
     ) -> None:
         self.timeout: float | None = 1
         self._circuit = circuit

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Self
 
 from ..support.errors import ToolError
-from .serial import Circuit, SerialPort
+from .serial import SerialPort, UartCircuit
 
 _STEP_BYTES = 4096  # how far the circuit runs between looks at a silent host
 _NAP_SECONDS = 0.002  # before each such step, so that a host can answer
@@ -21,7 +21,7 @@ class Terminal:
     clocks and the time that they took. The baud rate set on the device makes no difference.
     """
 
-    def __init__(self, circuit: Circuit, *, clocks_per_bit: float) -> None:
+    def __init__(self, circuit: UartCircuit, *, clocks_per_bit: float) -> None:
         if not hasattr(os, "openpty"):
             raise ToolError("a simulated port needs pseudo-terminals, which this system lacks")
         import tty

@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...golden.pixels import INPUTS
 from ...hdl.streams import beat, free_running
+from ..payloads import pixel_word
 from .options import CameraOptions
 
 
@@ -49,7 +50,7 @@ class Capture(wiring.Component):
         early, late = recent[24:], recent[16:24]
         if options.swap_bytes:
             early, late = late, early
-        fields = Cat(held.b, held.g, held.r) if options.format == "rgb565" else Cat(held.c, held.y)
+        fields = pixel_word(held, options.input)
         with m.If(completed[1]):
             m.d.pclk += [fields.eq(Cat(late, early)), toggle.eq(~toggle), is_new_frame.eq(0)]
             m.d.pclk += [held.first.eq(is_new_frame), held.last.eq(~completes)]

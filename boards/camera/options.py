@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...golden import Pipeline
 from ...golden.pixels import Pixels, check_width, encode
 from ...support.errors import InputError
 
@@ -41,6 +42,19 @@ class CameraOptions:
     def input(self) -> str:
         """The format, as golden names it."""
         return FORMATS[self.format]
+
+    def check(self, pipeline: Pipeline) -> None:
+        """A pipeline takes the camera's own pixels, or RGB888 that is made from them."""
+        if pipeline.input not in ("rgb888", self.input):
+            raise InputError(
+                f"the camera sends {self.format}, so the model takes {self.input} or rgb888 "
+                f"pixels, not {pipeline.input}: change --camera-format or --input"
+            )
+        if pipeline.input == "ycbcr422" and pipeline.engine.standard != STANDARD:
+            raise InputError(
+                f"the camera's YUV is full range, not {pipeline.engine.standard}: leave --input "
+                "out, and the FPGA converts it"
+            )
 
 
 def as_seen(rgb: np.ndarray, options: CameraOptions) -> np.ndarray:

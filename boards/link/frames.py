@@ -1,11 +1,14 @@
-"""Between payload bytes and the core's pixel streams."""
+"""Between payload bytes and the chain's pixel streams."""
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...hdl.streams import PIXEL
+from ...golden.pixels import INPUTS
+from ...hdl.streams import MARKS, beat
 from .. import wire
+from ..payloads import pixel_word
+from ..pixel_words import pixel_bytes
 from .packets import PAYLOAD
 
 SIZE = data.StructLayout({"width": wire.SIDE_BITS, "height": wire.SIDE_BITS})
@@ -23,18 +26,18 @@ def _count(m: Module, name: str, limit: Value, *, step: Value, clear: Value) -> 
     return reached
 
 
-class Unpacker(wiring.Component):
+class PixelUnpacker(wiring.Component):
     """Turns the FRAME and PIXELS requests on `i` into marked pixels on `o`, and skips the rest.
 
     `i` may give a byte in three clocks at most. `busy` is high, and `size` is steady, from a FRAME
     until `done`; the next FRAME waits for that. Bytes beyond a frame's last pixel are dropped.
     """
 
-    i: In(PAYLOAD)
-    o: Out(stream.Signature(PIXEL))
-    size: Out(SIZE)
-    busy: Out(1)
-    done: In(1)
+    def __init__(self, input: str = "rgb888") -> None:
+        self._input = input
+        pixels = stream.Signature(beat(INPUTS[input], marks={**MARKS, "end": 1}))
+        frame = {"size": Out(SIZE), "busy": Out(1), "done": In(1)}
+        super().__init__({"i": In(PAYLOAD), "o": Out(pixels), **frame})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -61,13 +64,13 @@ class Unpacker(wiring.Component):
         with m.If(self.done):
             m.d.sync += self.busy.eq(0)
 
-        channel = Signal(3, init=1)
-        colour = Cat(self.o.p.r, self.o.p.g, self.o.p.b)
+        channel = Signal(pixel_bytes(self._input), init=1)
+        word = pixel_word(self.o.p, self._input)
         with m.If(self.o.ready):
             m.d.sync += self.o.valid.eq(0)
         with m.If(pixel_byte):
             m.d.sync += [
-                colour.eq(Cat(colour[8:], self.i.p.byte)),
+                word.eq(Cat(self.i.p.byte, word)),
                 channel.eq(channel.rotate_left(1)),
                 self.o.valid.eq(channel[-1]),
             ]
@@ -75,13 +78,14 @@ class Unpacker(wiring.Component):
         last_x = _count(m, "x", self.size.width, step=moved, clear=size_byte | line_ended)
         last_y = _count(m, "y", self.size.height, step=line_ended, clear=size_byte)
         m.d.comb += self.o.p.last.eq(last_x)
+        m.d.sync += self.o.p.end.eq(last_x & last_y)  # a pixel takes longer than this lags
         with m.If(self.o.valid & self.o.ready):
-            m.d.sync += [self.o.p.first.eq(0), feeding.eq(~(last_x & last_y))]
+            m.d.sync += [self.o.p.first.eq(0), feeding.eq(~self.o.p.end)]
         return m
 
 
-class Packer(wiring.Component):
-    """Packs the core's results from `i` into bytes on `o`, taking one in three clocks at most.
+class ResultPacker(wiring.Component):
+    """Packs the chain's results from `i` into bytes on `o`, taking one in three clocks at most.
 
     While `busy`, it counts lines up to `height`, however late they come. The frame's last byte is
     filled up with zeros and marked `last`; `done` is high for the clock on which it leaves.

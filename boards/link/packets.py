@@ -13,7 +13,7 @@ PAYLOAD = stream.Signature(data.StructLayout({"kind": 8, "byte": 8, "last": 1}))
 _FIELDS = (*wire.OFFSETS, "payload", "payload_end")
 
 
-class Cursor(wiring.Component):
+class PacketCursor(wiring.Component):
     """A place in a packet, which `step` moves on by one byte, from the last back to the first.
 
     `at` names the field at `offset`, one clock late. `settled` is low for the two clocks after a
@@ -47,7 +47,7 @@ def add_crc(m: Module, *, clear: Value) -> crc.Processor:
     return processor
 
 
-class Ring:
+class SlotRing:
     """Arithmetic on the sequence numbers of packets kept in `slots` slots, a power of two."""
 
     def __init__(self, slots: int) -> None:
@@ -58,7 +58,7 @@ class Ring:
         """As much of a sequence number as it takes to tell a full ring from an empty one."""
         return Signal(self._bits + 1, name=name)
 
-    def address(self, number: Value, cursor: Cursor) -> Value:
+    def address(self, number: Value, cursor: PacketCursor) -> Value:
         return Cat(cursor.offset, number[: self._bits])
 
     def has_any(self, head: Value, tail: Value) -> Value:

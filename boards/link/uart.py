@@ -45,7 +45,7 @@ class BitClock(wiring.Component):
         return m
 
 
-class Receiver(wiring.Component):
+class UartRx(wiring.Component):
     """Bytes from the asynchronous pin `rx`.
 
     `o.valid` is high for one clock, in the middle of the stop bit. `o.payload` is steady for a bit
@@ -89,7 +89,7 @@ class Receiver(wiring.Component):
         return m
 
 
-class Transmitter(wiring.Component):
+class UartTx(wiring.Component):
     """Bytes from `i` onto the pin `tx`, with no gap between them if `i` keeps up.
 
     `i.ready` is high for one clock at each moment when a start bit could begin.

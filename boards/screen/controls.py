@@ -17,12 +17,13 @@ class Controls(wiring.Component):
 
     A button counts once two samples in a row agree, `sample_clocks` apart. The threshold stays
     where it is if a step would leave 0 to 255, so that the way back leads to the model's own.
+    A clock of `load` sets it to `level`.
     """
 
     def __init__(self, threshold: int, sample_clocks: int) -> None:
         self._sample_clocks = sample_clocks
         given = {"view": Out(View), "threshold": Out(8, init=threshold), "pattern": Out(1)}
-        super().__init__({"buttons": In(BUTTONS), **given})
+        super().__init__({"buttons": In(BUTTONS), "load": In(1), "level": In(8), **given})
 
     def elaborate(self, platform: Any) -> Module:
         m, threshold, view = Module(), self.threshold, Value.cast(self.view)
@@ -33,6 +34,8 @@ class Controls(wiring.Component):
             m.d.sync += threshold.eq(threshold + THRESHOLD_STEP)
         with m.If(pressed.down & (threshold >= THRESHOLD_STEP)):
             m.d.sync += threshold.eq(threshold - THRESHOLD_STEP)
+        with m.If(self.load):
+            m.d.sync += threshold.eq(self.level)
         return m
 
     def _presses(self, m: Module) -> Any:

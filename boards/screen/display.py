@@ -1,4 +1,4 @@
-"""From the store to the picture on the screen."""
+"""From the frame buffer to the picture on the screen."""
 
 from typing import Any
 
@@ -8,15 +8,15 @@ from amaranth.lib.wiring import In, Out
 
 from ...golden.stages.overlay import OUTLINE, TINT
 from ...hdl.flops import delayed
-from .dvi import VIDEO, Timing
+from .dvi import VIDEO, TimingGenerator
+from .frame_buffer import COLOUR, FrameBuffer, words
 from .look import GLYPHS, LABEL_SIZE, View
-from .store import COLOUR, Store, words
 
 
 class Display(wiring.Component):
-    """Reads a `Store` through `address`, `colour` and `skin`, and gives `video`, a pixel a clock.
+    """Reads a `FrameBuffer` through `address`, `colour` and `skin`, and gives `video`.
 
-    Each word of the store becomes 2x2 pixels. `threshold` is only shown.
+    One pixel a clock. Each word becomes 2x2 pixels. `threshold` is only shown.
     """
 
     def __init__(self, size: tuple[int, int]) -> None:
@@ -26,7 +26,7 @@ class Display(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, video, colour, (width, height) = Module(), self.video, self.colour, self._size
-        m.submodules.timing = timing = Timing(self._size)
+        m.submodules.timing = timing = TimingGenerator(self._size)
         row_start = Signal.like(self.address)
         with m.If(timing.y >= height):
             m.d.sync += row_start.eq(0)
@@ -35,8 +35,8 @@ class Display(wiring.Component):
         m.d.comb += self.address.eq(row_start + timing.x[1:])
 
         for name in ("active", "hsync", "vsync"):
-            m.d.sync += video[name].eq(delayed(m, getattr(timing, name), Store.latency, name))
-        label = delayed(m, self._label(m, timing.x[1:], timing.y[1:]), Store.latency, "label")
+            m.d.sync += video[name].eq(delayed(m, getattr(timing, name), FrameBuffer.latency, name))
+        label = delayed(m, self._label(m, timing.x[1:], timing.y[1:]), FrameBuffer.latency, "label")
         # Boxes are drawn into the picture, so their colour is what keeps the tint off them.
         is_outline = Cat(colour[name] == level >> 5 for name, level in OUTLINE.items()).all()
         tinted = (self.view == View.OVERLAY) & self.skin & ~is_outline

@@ -1,61 +1,53 @@
 """DVI without a vendor's primitive: a frame's timing, and pixels as two bits a lane and clock."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from amaranth import Cat, Const, DomainRenamer, Module, Mux, Signal, Value
 from amaranth.lib import cdc, data, wiring
 from amaranth.lib.wiring import In, Out
 
-from .tmds import WORD_BITS, Encoder
+from ...hdl.timing import TIMINGS, Scan
+from .tmds import WORD_BITS, TmdsEncoder
 
 VIDEO = data.StructLayout({"active": 1, "hsync": 1, "vsync": 1, "r": 8, "g": 8, "b": 8})
 LANES = 4  # blue, green, red and the clock
 
 
-@dataclass(frozen=True)
-class Blanking:
-    front: int
-    sync: int
-    back: int
-
-    def in_sync(self, position: Value, active: int) -> Value:
-        return (position >= active + self.front) & (position < active + self.front + self.sync)
-
-    @property
-    def length(self) -> int:
-        return self.front + self.sync + self.back
+def scans(size: tuple[int, int]) -> tuple[Scan, Scan]:
+    """640x480p60, whose syncs are active low. A smaller `size` keeps its blanking."""
+    mode = TIMINGS["640x480p60"]
+    return mode.horizontal._replace(active=size[0]), mode.vertical._replace(active=size[1])
 
 
-# Those of 640x480p60, in pixels and in lines. Both of its syncs are active low.
-HORIZONTAL, VERTICAL = Blanking(16, 96, 48), Blanking(10, 2, 33)
+def _in_sync(position: Value, scan: Scan) -> Value:
+    start = scan.active + scan.front_porch
+    return (position >= start) & (position < start + scan.sync)
 
 
-class Timing(wiring.Component):
+class TimingGenerator(wiring.Component):
     """Scans frames of `size`, one pixel a clock. The syncs are active high here."""
 
     def __init__(self, size: tuple[int, int]) -> None:
-        self._size = size
-        self._totals = columns, lines = size[0] + HORIZONTAL.length, size[1] + VERTICAL.length
+        self._scans = across, down = scans(size)
         flags = dict.fromkeys(("active", "hsync", "vsync"), Out(1))
-        super().__init__({"x": Out(range(columns)), "y": Out(range(lines)), **flags})
+        super().__init__({"x": Out(range(across.total)), "y": Out(range(down.total)), **flags})
 
     def elaborate(self, platform: Any) -> Module:
         m, x, y = Module(), self.x, self.y
-        (width, height), (columns, lines) = self._size, self._totals
+        across, down = self._scans
         m.d.sync += x.eq(x + 1)
-        with m.If(x == columns - 1):
-            m.d.sync += [x.eq(0), y.eq(Mux(y == lines - 1, 0, y + 1))]
-        after_hsync_starts = x >= width + HORIZONTAL.front  # VSYNC changes with that edge
+        with m.If(x == across.total - 1):
+            m.d.sync += [x.eq(0), y.eq(Mux(y == down.total - 1, 0, y + 1))]
+        after_hsync_starts = x >= across.active + across.front_porch  # VSYNC changes with that edge
         m.d.comb += [
-            self.active.eq((x < width) & (y < height)),
-            self.hsync.eq(HORIZONTAL.in_sync(x, width)),
-            self.vsync.eq(VERTICAL.in_sync(y + after_hsync_starts, height)),
+            self.active.eq((x < across.active) & (y < down.active)),
+            self.hsync.eq(_in_sync(x, across)),
+            self.vsync.eq(_in_sync(y + after_hsync_starts, down)),
         ]
         return m
 
 
-class Transmitter(wiring.Component):
+class DviTransmitter(wiring.Component):
     """Takes `video` in the domain `pixel`, and gives its lanes in `shift`, at five times that rate.
 
     Each clock gives a bit for each lane in `rising`, and the next in `falling`. The two clocks
@@ -70,7 +62,7 @@ class Transmitter(wiring.Component):
         m, video = Module(), self.video
         words = []
         for name in "bgr":
-            m.submodules[name] = encoder = DomainRenamer("pixel")(Encoder())
+            m.submodules[name] = encoder = DomainRenamer("pixel")(TmdsEncoder())
             m.d.comb += [encoder.active.eq(video.active), encoder.byte.eq(video[name])]
             words.append(encoder.word)
         m.d.comb += m.submodules.b.control.eq(~Cat(video.hsync, video.vsync))

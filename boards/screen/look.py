@@ -1,11 +1,8 @@
 """What the screen looks like: the facts that its circuit and its numpy model share."""
 
-from dataclasses import replace
 from enum import IntEnum
 
-from ...golden import Pipeline
-from ...golden.stages import Phase
-from ..detectors import check_detector, with_finder
+import numpy as np
 
 
 class View(IntEnum):
@@ -49,13 +46,11 @@ PATTERN = (  # 0xRRGGBB: colour bars, four skin tones, and greys
 )
 
 
+def pattern_colours() -> np.ndarray:
+    """The test pattern with one pixel for each patch."""
+    return (np.array(PATTERN)[..., None] >> [16, 8, 0]).astype(np.uint8)
+
+
 def pattern_cell(size: tuple[int, int]) -> tuple[int, int]:
     """The width and height of each of the test pattern's patches."""
     return -(-size[0] // len(PATTERN[0])), -(-size[1] // len(PATTERN))
-
-
-def boxed(pipeline: Pipeline) -> Pipeline:
-    """`pipeline` with a stage that finds boxes, and without `overlay`: the screen draws them."""
-    check_detector(pipeline)
-    stages = tuple(stage for stage in pipeline.stages if stage.phase is not Phase.OVERLAY)
-    return with_finder(replace(pipeline, stages=stages))

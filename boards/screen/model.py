@@ -7,13 +7,12 @@ import numpy as np
 from ...golden.stages import Planes
 from ...golden.stages.overlay import OUTLINE, TINT, Overlay, largest
 from ...golden.stages.regions import Region
-from .look import DITHER, GLYPHS, LABEL_SIZE, LEVELS, PATTERN, View, pattern_cell
+from .look import DITHER, GLYPHS, LABEL_SIZE, LEVELS, View, pattern_cell, pattern_colours
 
 
 def pattern_picture(size: tuple[int, int]) -> np.ndarray:
     across, down = pattern_cell(size)
-    patches = (np.array(PATTERN)[..., None] >> [16, 8, 0]).astype(np.uint8)
-    return patches.repeat(down, 0).repeat(across, 1)[: size[1], : size[0]]
+    return pattern_colours().repeat(down, 0).repeat(across, 1)[: size[1], : size[0]]
 
 
 def screen_picture(
@@ -47,7 +46,7 @@ def _stored(rgb: np.ndarray) -> np.ndarray:
 
 
 def _outlined(rgb: np.ndarray, boxes: Iterable[Region]) -> np.ndarray:
-    """Each side moves to an even row or column, which the store keeps."""
+    """Each side moves to an even row or column, which the frame buffer keeps."""
     even = (Region._make([*(side & ~1 for side in box[:4]), *box[4:]]) for box in boxes)
     planes = dict(zip("rgb", np.moveaxis(rgb, 2, 0), strict=True))
     bare = {"skin": np.zeros(rgb.shape[:2], np.uint8), "regions": []}

@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""The picture on its way into the store: boxes are drawn on it, and its colours are cut down."""
+"""The picture on its way into the frame buffer: it gets its boxes, and fewer colours."""
 
 from typing import Any
 
@@ -7,67 +7,76 @@ from amaranth import Array, Cat, Module, Mux, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from ...golden.pixels import INPUTS
 from ...golden.stages.overlay import OUTLINE, Overlay
-from ...hdl.flops import delayed
+from ...hdl.flops import delayed, position
 from ...hdl.stage import StageConfig
 from ...hdl.stages.overlay import OverlayCircuit
-from ...hdl.stages.records import BOX, position
-from ...hdl.streams import PIXEL, free_running
+from ...hdl.stages.records import BOX
+from ...hdl.streams import beat, frame_marks, free_running
+from ..camera.ov7670 import to_rgb
+from .frame_buffer import COLOUR, Subsampler, writes
 from .look import DITHER
-from .store import COLOUR, Halver, writes
 
 
 class Painter(wiring.Component):
-    """Takes whole frames on `i`, one pixel a clock, and gives the store's writes on `o`, 8 clocks
-    later. If `outlines`, they show the largest boxes that came on `r` before the frame began.
+    """Takes whole frames in the format `input` on `i`, and gives the frame buffer's writes on `o`.
+
+    One pixel a clock, 8 clocks after it has become RGB. If `outlines`, the writes show the largest
+    boxes that came on `r` before the frame began.
     """
 
-    def __init__(self, record: data.StructLayout, size: tuple[int, int]) -> None:
-        self._size = size
-        taken = {"i": In(free_running(PIXEL)), "r": In(free_running(record)), "outlines": In(1)}
+    def __init__(self, input: str, record: data.StructLayout, size: tuple[int, int]) -> None:
+        self._input, self._size = input, size
+        pixels, records = free_running(beat(INPUTS[input])), free_running(record)
+        taken = {"i": In(pixels), "r": In(records), "outlines": In(1)}
         super().__init__({**taken, "o": Out(writes(COLOUR.size, size))})
 
     def elaborate(self, platform: Any) -> Module:
         m, o = Module(), self.o
-        m.submodules.halver = halver = Halver(24, self._size)
+        m.submodules.subsampler = subsampler = Subsampler(24, self._size)
         drawn = self._overlay(m)
         outline = sum(level << 8 * at for at, level in enumerate(OUTLINE.values()))
         m.d.comb += [
-            halver.i.valid.eq(drawn.valid),
-            halver.i.p.first.eq(drawn.p.first),
-            halver.i.p.last.eq(drawn.p.last),
-            halver.i.p.value.eq(Mux(self.outlines & drawn.p.g[0], outline, drawn.p.rgb)),
+            subsampler.i.valid.eq(drawn.valid),
+            subsampler.i.p.first.eq(drawn.p.first),
+            subsampler.i.p.last.eq(drawn.p.last),
+            subsampler.i.p.value.eq(Mux(self.outlines & drawn.p.g[0], outline, drawn.p.rgb)),
         ]
 
         dithers = Array(dither for row in DITHER for dither in row)
-        dither = delayed(m, dithers[Cat(halver.column, halver.row)], 1, "dither")
-        channels = (halver.o.p.value.word_select(at, 8) for at in range(3))
+        dither = delayed(m, dithers[Cat(subsampler.column, subsampler.row)], 1, "dither")
+        channels = (subsampler.o.p.value.word_select(at, 8) for at in range(3))
         scaled = (delayed(m, (each << 3) - each, 1, "scaled") for each in channels)
         levels: Value = Cat((each + dither)[8:11] for each in scaled)
         m.d.comb += [
-            o.valid.eq(delayed(m, halver.o.valid, 2, "valid", reset=True)),
-            o.p.address.eq(delayed(m, halver.o.p.address, 2, "address")),
+            o.valid.eq(delayed(m, subsampler.o.valid, 2, "valid", reset=True)),
+            o.p.address.eq(delayed(m, subsampler.o.p.address, 2, "address")),
             o.p.value.eq(delayed(m, levels, 1, "levels")),
         ]
         return m
 
     def _overlay(self, m: Module) -> Any:
         """The overlay stage draws on a black `g`, and carries the picture beside it."""
-        i, height, fields = self.i, self._size[1], {"g": 8, "rgb": 24}
-        place = StageConfig(fields | {"skin": 1}, fields, 1, self._size)
-        m.submodules.overlay = overlay = OverlayCircuit(Overlay(), place)
-        overlay.boxes = boxes = free_running(self.r.p.shape()).create()
+        fields, height = {"g": 8, "rgb": 24}, self._size[1]
+        config = StageConfig(
+            fields | {"skin": 1}, fields, 1, self._size, frame_marks(1), records=self.r.p.shape()
+        )
+        m.submodules.overlay = overlay = OverlayCircuit(Overlay(), config)
+        boxes = overlay.boxes
         m.d.sync += [boxes.valid.eq(self.r.valid), boxes.p.eq(self.r.p)]
         m.d.sync += [boxes.p[side][0].eq(0) for side in BOX]  # odd rows and columns are not kept
 
-        tick = overlay.i
-        y = position(m, height.bit_length(), tick.valid & tick.p.last, tick.p.end, "y")
+        m.submodules.to_rgb = converter = to_rgb(self._input)
+        wiring.connect(m, wiring.flipped(self.i), converter.i)
+        pixel, given = converter.o, overlay.i
+        y = position(m, height.bit_length(), given.valid & given.p.last, given.p.end, "y")
         m.d.sync += [
-            tick.valid.eq(i.valid),
-            tick.p.real.eq(1),
-            tick.p.first.eq(i.p.first),
-            tick.p.last.eq(i.p.last),
-            tick.p.end.eq(i.p.last & (y == height - 1)),
-            tick.p.rgb.eq(Cat(i.p.r, i.p.g, i.p.b)),
+            given.valid.eq(pixel.valid),
+            given.p.real.eq(1),
+            given.p.first.eq(pixel.p.first),
+            given.p.last.eq(pixel.p.last),
+            given.p.end.eq(pixel.p.last & (y == height - 1)),
+            given.p.rgb.eq(Cat(pixel.p.r, pixel.p.g, pixel.p.b)),
         ]
         return overlay.o

@@ -1,36 +1,45 @@
+# amaranth: UnusedElaboratable=no
 """Where frames come from: the camera, or a test pattern."""
 
 from typing import Any
 
 from amaranth import Array, Cat, Module, Mux, Signal, Value
-from amaranth.lib import stream, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...hdl.streams import PIXEL
-from .look import PATTERN, pattern_cell
+from ...golden.pixels import encode
+from ..camera.options import STANDARD
+from ..camera.ov7670 import whole_frames
+from ..payloads import pixel_word
+from ..pixel_words import to_words
+from .look import pattern_cell, pattern_colours
 
 
-class Pattern(wiring.Component):
-    """Endless frames of `size` on `o`, one pixel a clock."""
+class PatternGenerator(wiring.Component):
+    """Endless frames of `size` in the format `input` on `o`, one pixel a clock."""
 
-    o: Out(stream.Signature(PIXEL))
-
-    def __init__(self, size: tuple[int, int]) -> None:
-        self._size = size
-        super().__init__()
+    def __init__(self, input: str, size: tuple[int, int]) -> None:
+        self._input, self._size = input, size
+        super().__init__({"o": Out(whole_frames(input))})
 
     def elaborate(self, platform: Any) -> Module:
         m, o = Module(), self.o
         (width, height), (across, down) = self._size, pattern_cell(self._size)
         column, last = _patches(m, o.ready, width, across)
         row, bottom = _patches(m, o.ready & last, height, down)
-        first = Signal(init=1)
+        first, is_odd = Signal(init=1), Signal()
         with m.If(o.ready):
-            m.d.sync += first.eq(last & bottom)
-        colours = Array(colour for colours in PATTERN for colour in colours)
+            m.d.sync += [first.eq(o.p.end), is_odd.eq(~is_odd & ~last)]
+        even, odd = (Array(words)[Cat(column, row)] for words in self._words())
         m.d.comb += [o.valid.eq(1), o.p.first.eq(first), o.p.last.eq(last)]
-        m.d.comb += Cat(o.p.b, o.p.g, o.p.r).eq(colours[Cat(column, row)])
+        m.d.comb += o.p.end.eq(last & bottom)
+        m.d.comb += pixel_word(o.p, self._input).eq(Mux(is_odd, odd, even))
         return m
+
+    def _words(self) -> Any:
+        """Each patch's pixel in even columns, and in odd ones: they differ in 4:2:2."""
+        pairs = pattern_colours().reshape(-1, 1, 3).repeat(2, 1)
+        return to_words(encode(pairs, self._input, STANDARD), self._input).T.tolist()
 
 
 def _patches(m: Module, step: Value, length: int, side: int) -> tuple[Value, Value]:
@@ -48,29 +57,26 @@ def _patches(m: Module, step: Value, length: int, side: int) -> tuple[Value, Val
     return patch, last
 
 
-class Source(wiring.Component):
+class SourceSelector(wiring.Component):
     """Gives the frames of `camera` on `o` if `live`, and else the test pattern's.
 
-    One pixel in 2 clocks, a clock late. It starts at a frame's first pixel, so reset it whenever
-    `live` changes. The camera's pixels are dropped while they are not wanted.
+    One pixel in 2 clocks, a clock late. It changes its source only between two frames. The
+    camera's pixels are dropped while they are not wanted.
     """
 
-    live: In(1)
-    camera: In(stream.Signature(PIXEL))
-    o: Out(stream.Signature(PIXEL))
-
-    def __init__(self, size: tuple[int, int]) -> None:
-        self._size = size
-        super().__init__()
+    def __init__(self, input: str, size: tuple[int, int]) -> None:
+        self._pattern, frames = PatternGenerator(input, size), whole_frames(input)
+        super().__init__({"live": In(1), "camera": In(frames), "o": Out(frames)})
 
     def elaborate(self, platform: Any) -> Module:
         m, camera, o = Module(), self.camera, self.o
-        m.submodules.pattern = pattern = Pattern(self._size)
-        m.d.comb += [pattern.o.ready.eq(~o.valid), camera.ready.eq(~o.valid | ~self.live)]
-        began = Signal()
+        m.submodules.pattern = pattern = self._pattern
+        in_frame, was_live = Signal(), Signal()
+        is_live = Mux(in_frame, was_live, self.live)
+        m.d.comb += [pattern.o.ready.eq(~o.valid & ~is_live), camera.ready.eq(~o.valid | ~is_live)]
         with m.If(~o.valid):
-            m.d.sync += o.p.eq(Mux(self.live, camera.p, pattern.o.p))
-            m.d.sync += o.valid.eq(~self.live | camera.valid & (began | camera.p.first))
+            m.d.sync += [o.p.eq(Mux(is_live, camera.p, pattern.o.p)), was_live.eq(is_live)]
+            m.d.sync += o.valid.eq(~is_live | camera.valid & (in_frame | camera.p.first))
         with m.Else():
-            m.d.sync += [o.valid.eq(~o.ready), began.eq(1)]
+            m.d.sync += [o.valid.eq(~o.ready), in_frame.eq(~o.p.end)]
         return m

@@ -10,7 +10,7 @@ WORD_BITS = 10
 _TOKENS = 0b1101010100, 0b0010101011, 0b0101010100, 0b1010101011  # by `control`
 
 
-class Encoder(wiring.Component):
+class TmdsEncoder(wiring.Component):
     """`word` is the code for `byte` if `active`, and else for `control`. Bit 0 is sent first.
 
     One word a clock, 2 clocks later.

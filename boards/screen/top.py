@@ -8,15 +8,17 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden import Pipeline
+from .. import wire
 from ..board import Board
 from ..camera import pins
 from ..camera.options import CameraOptions
 from ..camera.ov7670 import Camera
 from ..chip import attach_leds
+from ..detectors import boxed
+from ..link.transport import UartTransport
 from . import ulx3s
 from .controls import BUTTONS, SAMPLE_SECONDS
 from .dvi import LANES
-from .look import boxed
 from .viewer import Viewer
 
 
@@ -25,22 +27,30 @@ class Screen(wiring.Component):
 
     From D0 up, `leds` say: no camera answers; it answers but is silent; a frame came broken; the
     test pattern is on. The upper four count overflows, up to 15. `speedup` shortens the camera's
-    set-up and the buttons' debouncing, for simulation.
+    set-up and the buttons' debouncing, for simulation. If it is `tunable`, a host writes its
+    registers on the UART pins `rx` and `tx`.
     """
 
-    camera: Out(pins.PINS)
-    buttons: In(BUTTONS)
-    leds: Out(8)
-    rising: Out(LANES)
-    falling: Out(LANES)
-
     def __init__(
-        self, pipeline: Pipeline, options: CameraOptions, clock_hz: float, speedup: float = 1
+        self,
+        pipeline: Pipeline,
+        options: CameraOptions,
+        clock_hz: float,
+        baud: float,
+        speedup: float = 1,
+        tunable: bool = False,
     ) -> None:
-        self._camera = Camera(options, clock_hz, speedup)
-        self.pipeline, sample_clocks = boxed(pipeline), round(clock_hz * SAMPLE_SECONDS / speedup)
-        self._viewer = Viewer(self.pipeline, options.size, sample_clocks)
-        super().__init__()
+        pipeline, sample_clocks = boxed(pipeline), round(clock_hz * SAMPLE_SECONDS / speedup)
+        options.check(pipeline)
+        self._camera = Camera(options, clock_hz, speedup, input=pipeline.input)
+        self._viewer = Viewer(pipeline, options.size, sample_clocks, tunable)
+        self.identity = wire.Identity.of(
+            pipeline, tunable, options.size, frames=False, self_test=False, camera=options.format
+        )
+        self._transport = UartTransport(self.identity, clock_hz / baud) if tunable else None
+        ports = {"camera": Out(pins.PINS), "buttons": In(BUTTONS), "leds": Out(8)}
+        ports |= {"rising": Out(LANES), "falling": Out(LANES)}
+        super().__init__(ports | ({"rx": In(1, init=1), "tx": Out(1, init=1)} if tunable else {}))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -51,6 +61,11 @@ class Screen(wiring.Component):
         m.d.comb += [viewer.streaming.eq(camera.streaming), viewer.buttons.eq(self.buttons)]
         m.d.comb += [self.rising.eq(viewer.rising), self.falling.eq(viewer.falling)]
         m.d.sync += self.leds.eq(_lights(camera, viewer.live))
+        if transport := self._transport:
+            m.submodules.transport = transport
+            m.d.comb += [transport.rx.eq(self.rx), self.tx.eq(transport.tx)]
+            m.d.comb += transport.requests.ready.eq(1)
+            wiring.connect(m, transport.bus, viewer.bus)
         return m
 
     def attach(self, m: Module, platform: Any, board: Board) -> None:

@@ -1,8 +1,8 @@
-"""The ULX3S's buttons and video connector: the only part that names a vendor's primitive."""
+"""The ULX3S's buttons and video connector."""
 
 from typing import Any
 
-from amaranth import Cat, ClockSignal, Instance, Module, Value
+from amaranth import Module, Value
 from amaranth.lib import io
 
 _BUTTONS = {
@@ -21,16 +21,7 @@ def attach_buttons(m: Module, platform: Any, buttons: Any) -> None:
 
 
 def attach_video(m: Module, platform: Any, rising: Value, falling: Value) -> None:
-    """The connector is on the chip's top edge, where ODDRX1F is the only gearing."""
+    """The connector is on the chip's top edge, where two bits a clock is the only gearing."""
     video = platform.request("hdmi", dir="-")
-    m.submodules.data_lanes = data = io.Buffer("o", video.d)
-    m.submodules.clock_lane = clock = io.Buffer("o", video.clk)
-    for lane, pin in enumerate(Cat(data.o, clock.o)):
-        m.submodules[f"gearing{lane}"] = Instance(
-            "ODDRX1F",
-            i_SCLK=ClockSignal("shift"),
-            i_RST=0,
-            i_D0=rising[lane],
-            i_D1=falling[lane],
-            o_Q=pin,
-        )
+    m.submodules.lanes = lanes = io.DDRBuffer("o", video.d + video.clk, o_domain="shift")
+    m.d.comb += [lanes.o[0].eq(rising), lanes.o[1].eq(falling)]

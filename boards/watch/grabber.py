@@ -1,4 +1,4 @@
-"""A crop of one frame and of its mask, into the store."""
+"""A crop of one frame and of its mask, into the ring buffer."""
 
 from typing import Any
 
@@ -9,18 +9,19 @@ from amaranth.lib.wiring import In, Out
 from ...hdl.streams import beat, free_running
 from .. import wire
 from .layout import BANK_BITS, PIXELS_PER_WORD, WORDS, crop_size, crop_words
-from .store import FILL, banks
+from .ring_buffer import FILL, banks
 
 ORIGIN = data.StructLayout({"x": wire.SIDE_BITS, "y": wire.SIDE_BITS})
 PIXELS = free_running(beat({"word": BANK_BITS}))
 MASK = free_running(beat({"skin": 1}))
 
 
-class Grabber(wiring.Component):
+class CropGrabber(wiring.Component):
     """Once `enable` is high, writes the crop at `origin` of the next frame on `pixels`.
 
     That frame's `mask` may come up to a frame later, and has a bank to itself. Each takes a beat a
     clock, and writes it in the same clock. `fill.head` rises when both are done, once in a reset.
+    `begun` rises a clock after that mask's first beat.
     """
 
     enable: In(1)
@@ -28,6 +29,7 @@ class Grabber(wiring.Component):
     pixels: In(PIXELS)
     mask: In(MASK)
     fill: Out(FILL)
+    begun: Out(1)
 
     def __init__(self, size: tuple[int, int]) -> None:
         self._size = size
@@ -41,7 +43,8 @@ class Grabber(wiring.Component):
             m.d.comb += [bank.en.eq(inside & lane), bank.addr.eq(word)]
             m.d.comb += bank.data.eq(self.pixels.p.word)
 
-        inside, word, lanes, _, done = self._follow(m, self.mask, started)
+        inside, word, lanes, begun, done = self._follow(m, self.mask, started)
+        m.d.comb += self.begun.eq(begun)
         bits = Signal(PIXELS_PER_WORD)
         now = Cat(Mux(lane, self.mask.p.skin, bit) for lane, bit in zip(lanes, bits, strict=True))
         with m.If(inside):

@@ -1,66 +1,30 @@
 """The host's end of a camera board."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from ...golden.stages.regions import Region
 from ...support.errors import InputError
 from .. import wire
 from ..host import Advance, Host, LinkError
+from ..records import STREAMING, FrameReport, RecordDecoder
 from . import layout
 
-STREAMING, SILENT, MISSING = "streaming", "silent", "missing"
 _FIRST_FRAME_STATUSES = 45  # 2 s of them: a camera that has just been found needs time to settle
 
 
-@dataclass(frozen=True)
-class Sighting:
-    """One frame's regions, and the camera's state. `frame` is None for news of the camera alone.
-
-    A region is a `Region`, or from `bbox` only its four sides. `dropped_regions` are this frame's
-    that found no room. The other counts are totals: `dropped_frames` since watching began, and
-    `overflows` and `malformed_frames` since the board started.
-    """
-
-    frame: int | None
-    regions: list[tuple[int, ...]]
-    camera: str
-    overflows: int
-    malformed_frames: int
-    dropped_regions: int
-    dropped_frames: int
-
-
-def sightings(host: Host) -> Iterator[Sighting]:
-    """Every frame from now on, numbered from 0, and news at least 20 times a second."""
+def reports(host: Host) -> Iterator[FrameReport]:
+    """Every frame from now on, numbered from 0, and the camera's state at least every 50 ms."""
     identity = _start(host)
-    names = Region._fields[: identity.record_fields]
-    received = host.ask((wire.Request.WATCH, b""))
-    regions: list[tuple[int, ...]] = []
-    reported = dropped = 0
+    decoder = RecordDecoder(identity.size, identity.record_fields)
+    yield from decoder.feed(host.ask(wire.Reply.RECORDS, (wire.Request.WATCH, b"")))
     while True:
-        for item in layout.take_items(received):
-            if item["tag"] == layout.REGION_TAG:
-                fields = tuple(item[name] for name in names)
-                regions.append(Region(*fields) if names == Region._fields else fields)
-                continue
-            state = STREAMING if item["streaming"] else SILENT if item["identified"] else MISSING
-            health = state, item["overflows"], item["faults"]
-            if not item["closes"]:
-                yield Sighting(None, [], *health, 0, dropped)
-                continue
-            reported += 1
-            dropped, lost = item["frames"] - reported, item["found"] - len(regions)
-            yield Sighting(item["frames"] - 1, regions, *health, lost, dropped)
-            regions = []
-        received += host.ask(wanted=1)
+        yield from decoder.feed(host.ask(wire.Reply.RECORDS, wanted=1))
 
 
 def corner(identity: wire.Identity, at: tuple[int, int] | None) -> tuple[int, int]:
     """A crop's top left corner: `at` if the crop fits there, or by default the centre's."""
-    size = identity.max_width, identity.max_height
+    size = identity.size
     width, height = layout.crop_size(size)
     most_x, most_y = size[0] - width, size[1] - height
     x, y = at or (most_x // 4 * 2, most_y // 2)
@@ -76,11 +40,11 @@ def corner(identity: wire.Identity, at: tuple[int, int] | None) -> tuple[int, in
 def grab(host: Host, at: tuple[int, int], advance: Advance) -> tuple[np.ndarray, np.ndarray]:
     """The camera's 16-bit pixels and the mask, for the crop at `at` of one frame."""
     _await_camera(host)
-    identity = _start(host)
-    size = identity.max_width, identity.max_height
+    size = _start(host).size
     request = wire.Request.SNAPSHOT, wire.frame_payload(*at)
     wanted = layout.crop_words(size) * layout.WORD_BYTES
-    return layout.decode_crop(host.ask(request, wanted=wanted, advance=advance), size)
+    crop = host.ask(wire.Reply.STORED, request, wanted=wanted, advance=advance)
+    return layout.decode_crop(crop, size)
 
 
 def require_camera(identity: wire.Identity) -> wire.Identity:
@@ -90,11 +54,13 @@ def require_camera(identity: wire.Identity) -> wire.Identity:
 
 
 def _start(host: Host) -> wire.Identity:
-    return require_camera(host.identify())
+    if not require_camera(identity := host.identify()).record_slots:
+        raise LinkError("this board shows its results on its screen, and takes only --tune")
+    return identity
 
 
 def _await_camera(host: Host) -> None:
-    for count, seen in enumerate(sightings(host)):
+    for count, seen in enumerate(reports(host)):
         if seen.camera == STREAMING:
             return
         if count == _FIRST_FRAME_STATUSES:

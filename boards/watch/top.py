@@ -1,30 +1,41 @@
 # amaranth: UnusedElaboratable=no
 """A detector between a camera's pins and a UART's."""
 
-from typing import Any, cast
+from dataclasses import replace
+from typing import Any
 
-from amaranth import Cat, ClockDomain, DomainRenamer, Instance, Module, ResetSignal, Signal
+from amaranth import (
+    Cat,
+    ClockDomain,
+    DomainRenamer,
+    Instance,
+    Module,
+    ResetInserter,
+    ResetSignal,
+    Signal,
+)
 from amaranth.lib import cdc, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden import Pipeline
-from ...hdl import Edge, Options
-from ...hdl.stages import staged
-from ...hdl.streams import fields_of
+from ...hdl import Chain, Options
+from ...hdl.flops import position
+from ...hdl.streams import copy_fields
 from .. import wire
 from ..board import Board
 from ..camera import pins
 from ..camera.options import CameraOptions
-from ..camera.ov7670 import rgb565_bits, to_rgb
+from ..camera.ov7670 import Camera, to_rgb
 from ..chip import attach_leds
 from ..designs import CORE, CORE_DIVIDER
 from ..detectors import check_detector, with_finder
-from ..link.ends import REQUEST_SLOTS, Ends
-from .front import Front
+from ..link.transport import UartTransport
+from ..payloads import pixel_word, record_fields
+from ..records import record_slots
 from .recorder import Recorder
 
-_REPLY_SLOTS = 4
-_PATIENCE_S = 0.04  # a little over a frame's time
+_FIFO_PIXELS = 32  # stages stall only in the camera's blanking, and a deeper FIFO is slower
+_STATUS_S = 0.04  # a little over a frame's time
 _BLINK_FRAMES = 16
 
 
@@ -36,7 +47,8 @@ class Watch(wiring.Component):
     leave within a few lines' time of its end, if the host keeps up.
 
     `red` is high while the camera is missing or silent, and `green` while it is not. After an
-    overflow, `green` blinks. `speedup` shortens every wait, for simulation.
+    overflow, `green` blinks. `speedup` shortens every wait, for simulation. HELLO spares the chain,
+    so a `tunable` one keeps its registers.
     """
 
     camera: Out(pins.PINS)
@@ -52,74 +64,85 @@ class Watch(wiring.Component):
         clock_hz: float,
         baud: float,
         speedup: float = 1,
+        tunable: bool = False,
     ) -> None:
         check_detector(pipeline)
-        self.pipeline = pipeline = with_finder(pipeline)
-        core_hz = clock_hz / CORE_DIVIDER
-        self._options, self._ends = options, Ends(core_hz / baud)
-        self._front = Front(options, clock_hz, speedup)
-        self._detector = staged(pipeline, Options("stream", size=options.size))
-        self._records = cast(Any, self._detector.chain.records)
-        record, slots = self._records.p.shape(), wire.record_slots(pipeline)
-        self._recorder = Recorder(options.size, record, slots, int(core_hz * _PATIENCE_S / speedup))
-        self.identity = wire.Identity(
-            pipeline.name,
-            pipeline.fingerprint,
-            "mask",
-            REQUEST_SLOTS,
-            _REPLY_SLOTS,
-            *options.size,
+        options.check(pipeline)
+        pipeline, core_hz, size = with_finder(pipeline), clock_hz / CORE_DIVIDER, options.size
+        # The camera gives its own 16 bits, which a snapshot has room for.
+        self._camera = Camera(
+            options, clock_hz, speedup, depth=_FIFO_PIXELS, input=options.input, domain=CORE
+        )
+        # Widening RGB565 is all that a chain does with that input, so only YUV needs a converter.
+        input = "rgb565" if options.format == "rgb565" else pipeline.input
+        self._options, self._converts = options, input != options.input
+        self._chain = Chain(
+            replace(pipeline, input=input), Options("board", tunable=tunable, size=size)
+        )
+        record, slots = self._chain.r.p.shape(), record_slots(pipeline)
+        self._recorder = Recorder(size, record, slots, int(core_hz * _STATUS_S / speedup))
+        self.identity = wire.Identity.of(
+            pipeline,
+            tunable,
+            size,
             frames=False,
             self_test=False,
-            record_fields=len(record.members.keys() & wire.RECORD_BYTES),
+            record_fields=len(record_fields(record)),
             record_slots=slots,
             camera=options.format,
         )
+        self._transport = UartTransport(self.identity, core_hz / baud)
         super().__init__()
 
     def elaborate(self, platform: object) -> Module:
-        m, core = Module(), Module()
-        m.submodules.front = front = self._front
+        m, core, recorder = Module(), Module(), self._recorder
+        m.submodules.camera = camera = self._camera
         m.submodules.core = DomainRenamer(CORE)(core)
-        wiring.connect(m, front.pins, wiring.flipped(self.camera))
-        core.submodules.detector = detector = self._detector
-        self._convert(core, front.o, detector.i)
+        core.submodules.chain = chain = self._chain
+        core.submodules.transport = transport = self._transport
+        core.submodules.recorder = ResetInserter(transport.hello)(recorder)
+        wiring.connect(m, camera.pins, wiring.flipped(self.camera))
+        if self._converts:
+            self._convert(core, camera.o, chain.i)
+        else:
+            wiring.connect(m, camera.o, chain.i)
+        wiring.connect(m, chain.r, recorder.r)
+        wiring.connect(m, transport.requests, recorder.requests)
+        wiring.connect(m, recorder.replies, transport.replies)
+        if self.identity.tunable:
+            wiring.connect(m, transport.bus, chain.bus)
 
-        recorder = self._recorder
-        _, requests, replies = self._ends.add(core, self.rx, self.tx, self.identity, recorder)
-        wiring.connect(m, requests, recorder.requests)
-        wiring.connect(m, recorder.replies, replies)
-        # Taken ahead of the detector's own FIFO of records, which synthesis then leaves out.
-        wiring.connect(m, self._records, recorder.r)
+        health = recorder.health
+        state = (Cat(each.identified, each.streaming) for each in (camera, health))
+        m.submodules.state = cdc.FFSynchronizer(*state, o_domain=CORE)
         m.d.comb += [
-            recorder.health.eq(front.health),
-            recorder.pixels.valid.eq(front.o.valid & front.o.ready),
-            recorder.pixels.payload.eq(front.o.payload),
-            recorder.mask.valid.eq(detector.o.valid),
-            recorder.mask.payload.eq(detector.o.payload),
-            detector.o.ready.eq(1),
+            transport.rx.eq(self.rx),
+            self.tx.eq(transport.tx),
+            health.overflows.eq(camera.overflows),
+            health.faults.eq(camera.faults),
+            *copy_fields(camera.o, recorder.pixels),
+            recorder.pixels.valid.eq(camera.o.valid & camera.o.ready),
+            recorder.pixels.p.word.eq(pixel_word(camera.o.p, self._options.input)),
+            *copy_fields(chain.o, recorder.mask),
+            chain.o.ready.eq(1),
         ]
 
-        frames, health = Signal(range(_BLINK_FRAMES)), front.health
+        frames = Signal(range(_BLINK_FRAMES))
         core.d.sync += [
-            frames.eq(frames + (detector.o.valid & detector.o.p.first)),
+            frames.eq(frames + (chain.o.valid & chain.o.p.first)),
             self.red.eq(~health.streaming),
             self.green.eq(health.streaming & ~(health.overflows.any() & frames[-1])),
         ]
         return m
 
-    def _convert(self, m: Module, words: Any, pixels: Any) -> None:
-        """The camera's words as RGB. Only YUV needs more than wires."""
-        given = words
-        if self._options.format == "yuv422":
-            m.submodules.to_rgb = converter = Edge(to_rgb(self._options))
-            i, given = converter.i, converter.o
-            m.d.comb += [i.valid.eq(words.valid), words.ready.eq(i.ready)]
-            m.d.comb += Cat(i.p.first, i.p.last, i.p.c, i.p.y).eq(words.payload)
-            m.d.comb += [pixels.p[name].eq(given.p[name]) for name in fields_of(pixels)]
-        else:
-            m.d.comb += rgb565_bits(pixels.p).eq(words.payload)
-        m.d.comb += [pixels.valid.eq(given.valid), given.ready.eq(pixels.ready)]
+    def _convert(self, m: Module, yuv: Any, rgb: Any) -> None:
+        """A chain does not pass `end` on, so the lines are counted again behind the converter."""
+        m.submodules.to_rgb = converter = to_rgb(self._options.input, "board")
+        wiring.connect(m, yuv, converter.i)
+        height, line_ends = self._options.size[1], rgb.valid & rgb.ready & rgb.p.last
+        y = position(m, height.bit_length(), line_ends, rgb.p.end, "y")
+        m.d.comb += [*copy_fields(converter.o, rgb), converter.o.ready.eq(rgb.ready)]
+        m.d.comb += rgb.p.end.eq(converter.o.p.last & (y == height - 1))
 
     def attach(self, m: Module, platform: Any, board: Board) -> None:
         """Make the core's clock, and connect the camera and the LEDs of an iCEBreaker."""

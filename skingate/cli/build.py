@@ -28,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--output", choices=("mask", "score"), default="mask", help="what returns (default: mask)"
     )
+    camera.add_input(group)
     group.add_argument(
         "--tunable", action="store_true", help="let `run` set the model's numbers over the link"
     )

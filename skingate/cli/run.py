@@ -1,4 +1,4 @@
-"""Run pictures through a board and check it against software, or watch its camera."""
+"""Run pictures through a board and check it against software, or watch or tune its camera."""
 
 import argparse
 from contextlib import AbstractContextManager
@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..support.errors import InputError
-from . import options, values
+from . import camera, options, values
 from .outcome import Outcome, Status
 from .simulation import simulated_time, tally
 
@@ -38,6 +38,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="X,Y",
         help="fetch and check a camera board's 256x192 crop at this corner (default: centred)",
     )
+    mode.add_argument(
+        "--tune", action="store_true", help="only set a tunable camera board to the detector"
+    )
     parser.add_argument(
         "--frames", type=values.frame_count, metavar="N", help="stop --watch after N frames"
     )
@@ -45,15 +48,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_detector(parser)
     group = parser.add_argument_group("what --port sim holds, and a board must hold if given")
     group.add_argument("--output", choices=("mask", "score"), help="default for sim: mask")
+    camera.add_input(group)
     group.add_argument("--tunable", action="store_true", help="a core with registers")
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    if not (args.watch or args.self_test):
+    if not (args.watch or args.self_test or args.tune):
         _discard_report(args)
     if args.frames and not args.watch:
         raise InputError("--frames is for --watch")
-    if args.watch or args.snapshot is not None:
+    if args.watch or args.tune or args.snapshot is not None:
         return _camera(args)
     if bool(args.inputs) == args.self_test:
         raise InputError("give either pictures or --self-test (see skingate run --help)")
@@ -72,11 +76,22 @@ def _camera(args: argparse.Namespace) -> Outcome:
     from .snapshot import snapshot
     from .watching import watch
 
-    if args.tunable or args.output == "score":
-        raise InputError("a camera board is not tunable, and returns no scores")
+    if args.output == "score":
+        raise InputError("a camera board returns no scores")
     if args.watch and args.json:
         raise InputError("--watch prints a JSON object for each frame, so leave --json out")
-    return (watch if args.watch else snapshot)(args)
+    return (watch if args.watch else _tune if args.tune else snapshot)(args)
+
+
+def _tune(args: argparse.Namespace) -> Outcome:
+    from ..hardware.live import tune
+
+    if args.inputs:
+        raise InputError("--tune takes no pictures: the board has a camera")
+    tune(pipeline := options.detector(args), port=args.port, baud=args.baud)
+    figures = {"model": pipeline.name, "port": args.port, "threshold": pipeline.threshold}
+    tuned = f"Set the board at {args.port} to {pipeline.name}, threshold {pipeline.threshold}."
+    return Outcome(figures, [tuned])
 
 
 def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:

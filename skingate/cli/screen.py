@@ -19,7 +19,8 @@ _ENDINGS = {"screen": ".screen.png", "software": ".sw.png", "difference": ".diff
 def run(args: argparse.Namespace) -> Outcome:
     others = {name: getattr(args, name) for name in ("stalls", "trace", "frames", "fps", "nir")}
     refuse_others(args.sim, options.circuit(args) | others)
-    pipeline, camera = options.detector(args), camera_options(cast(Wiring, vars(args)))
+    pipeline = options.detector(args)
+    camera = camera_options(cast(Wiring, vars(args)), pipeline.input)
     target = CameraTarget(pipeline, camera, args.family)
     inputs = Inputs(args.inputs, args.out, list(_ENDINGS.values()), force=args.force)
     files: list[dict[str, Any]] = []

@@ -37,7 +37,10 @@ def snapshot(args: argparse.Namespace) -> Outcome:
     if frames == []:
         return inputs.nothing()
     args.out.mkdir(parents=True, exist_ok=True)  # fails now, and not after a long run
-    with attach_camera(pipeline, args.port, baud=args.baud, scene=frames) as board:
+    attached = attach_camera(
+        pipeline, args.port, baud=args.baud, scene=frames, tunable=args.tunable
+    )
+    with attached as board:
         taken = board.snapshot(pipeline, args.snapshot or None)
 
     (height, width), comparison, simulation = taken.mask.shape, taken.comparison, board.simulation

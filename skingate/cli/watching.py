@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..boards.watch.host import MISSING, SILENT, STREAMING, Sighting
+from ..boards.records import MISSING, SILENT, STREAMING, FrameReport
 from ..hardware.live import attach_camera
 from ..software.detection import region_json
 from ..support.video import Video
@@ -25,13 +25,15 @@ _NEWS = {
 
 def watch(args: argparse.Namespace) -> Outcome:
     inputs = Inputs(args.inputs, args.out, ())
-    choices = args.model, args.rule, args.in_range, args.threshold, args.standard
+    choices = args.model, args.rule, args.in_range, args.threshold, args.standard, args.input
     is_named = args.stage or any(each is not None for each in choices)
     model = options.detector(args) if is_named else None
     frames = scene(inputs) if args.inputs else None
     with (
         suppress(KeyboardInterrupt),  # the usual way to end it
-        attach_camera(model, args.port, baud=args.baud, scene=frames) as board,
+        attach_camera(
+            model, args.port, baud=args.baud, scene=frames, tunable=args.tunable
+        ) as board,
     ):
         for seen in islice(board.watch(lambda state: complain(_NEWS[state])), args.frames):
             if not say(_line(seen)):
@@ -45,5 +47,5 @@ def scene(inputs: Inputs) -> Iterator[np.ndarray]:
         yield from inputs.frames(opened, None) if isinstance(opened, Video) else [opened]
 
 
-def _line(seen: Sighting) -> str:
+def _line(seen: FrameReport) -> str:
     return json.dumps(vars(seen) | {"regions": list(map(region_json, seen.regions))})

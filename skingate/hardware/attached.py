@@ -13,7 +13,7 @@ import numpy as np
 from ..boards import wire
 from ..boards.host import Host, LinkError
 from ..boards.port import connect
-from ..golden import Pipeline, all_colours
+from ..golden import Pipeline
 from ..golden.pipeline import Run
 from ..golden.stages.regions import Region
 from ..software.detector import DEFAULT_MODEL, Model, load_model, require_classifier
@@ -97,7 +97,7 @@ class Attached(Target):
     def self_test(self) -> SelfTestResult:
         with waiting("sweeping all colours"):
             hardware = self.host.self_test()
-            results = self._golden(all_colours())
+            results = wire.sweep_results(self.pipeline, self.identity.output)
         self._read_clock()
         return SelfTestResult(results.size, hardware, wire.checksum(self.identity.output, results))
 
@@ -128,9 +128,14 @@ def attach(
         board = Attached(stack.enter_context(link), pipeline, terminal)
         if output not in (None, board.identity.output):
             raise LinkError(f"the board returns a {board.identity.output}, not a {output}")
-        if tunable and not board.identity.tunable:
-            raise LinkError("the board is not tunable: build it with --tunable")
+        if tunable:
+            require_tunable(board.identity)
         yield board
+
+
+def require_tunable(identity: wire.Identity) -> None:
+    if not identity.tunable:
+        raise LinkError("the board is not tunable: build it with --tunable")
 
 
 @contextmanager

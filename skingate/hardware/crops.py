@@ -1,9 +1,10 @@
 """A crop of a camera's frame, held against the software model."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
+from ..boards.pixel_words import from_words
 from ..golden import Pipeline
 from ..golden.pipeline import Run
 from ..golden.stages import Phase
@@ -25,6 +26,13 @@ class Snapshot:
     comparison: Comparison | None = None
 
 
+class _OnWords(Pipeline):
+    """Takes a camera's 16-bit pixels, as the way back from RGB would not give the same YCbCr."""
+
+    def encode(self, rgb: np.ndarray) -> dict[str, np.ndarray]:
+        return from_words(rgb, self.input)
+
+
 def mask_only(pipeline: Pipeline) -> Pipeline:
     """Without the stages after the mask, which say nothing true of a crop."""
     return replace(pipeline, stages=tuple(s for s in pipeline.stages if s.phase <= Phase.MASK))
@@ -38,8 +46,13 @@ def reach(pipeline: Pipeline) -> int | None:
     return sum(part.radius for part in parts)
 
 
-def check(pipeline: Pipeline, taken: Snapshot, size: tuple[int, int]) -> Snapshot:
-    """Compare a crop from a frame of `size`. At the frame's own edges, no pixel is left out."""
+def check(
+    pipeline: Pipeline, taken: Snapshot, size: tuple[int, int], words: np.ndarray | None = None
+) -> Snapshot:
+    """Compare a crop from a frame of `size`. At the frame's own edges, no pixel is left out.
+
+    A pipeline whose input is not RGB888 gets the camera's own `words`.
+    """
     if (margin := reach(pipeline)) is None:
         return taken
     spans = (
@@ -52,7 +65,10 @@ def check(pipeline: Pipeline, taken: Snapshot, size: tuple[int, int]) -> Snapsho
     whole[tuple(spans)] = True
     if not whole.any():
         return taken
-    planes = Run(mask_only(pipeline)).step(taken.rgb)
+    pipeline, given = mask_only(pipeline), taken.rgb
+    if words is not None and pipeline.input != "rgb888":
+        pipeline, given = _OnWords(*(getattr(pipeline, f.name) for f in fields(pipeline))), words
+    planes = Run(pipeline).step(given)
     software = np.where(whole, planes["skin"].view(bool), taken.mask)
     difference = taken.mask != software
     mismatches, first = int(difference.sum()), first_difference(taken.rgb, taken.mask, software)

@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..boards.camera.options import STANDARD, CameraOptions
+from ..boards.designs import camera_options
 from ..boards.host import Host
+from ..boards.pixel_words import from_words
 from ..boards.port import connect
+from ..boards.records import STREAMING, FrameReport
 from ..boards.watch import host as protocol
-from ..boards.watch.host import Sighting
 from ..boards.watch.layout import WORD_BYTES, crop_words
 from ..golden import Pipeline
 from ..golden.pixels import Pixels
@@ -20,7 +23,7 @@ from ..support.errors import InputError
 from ..support.frames import Order, Picture, as_rgb
 from ..support.progress import progress
 from . import crops
-from .attached import SIMULATED, Device
+from .attached import SIMULATED, Device, require_tunable
 from .crops import Snapshot
 
 if TYPE_CHECKING:
@@ -30,18 +33,17 @@ VGA_CAMERA = CameraOptions()  # a simulated board's
 OnCamera = Callable[[str], object]
 
 
-class Live:
+class CameraBoard:
     """A board with the camera design. `simulation` is None for a real one."""
 
     def __init__(self, host: Host, simulation: "SimulatedCamera | None" = None) -> None:
         self.host, self.simulation = host, simulation
         self.identity = protocol.require_camera(host.identity)
-        self.size = self.identity.max_width, self.identity.max_height
 
-    def watch(self, on_camera: OnCamera = lambda state: None) -> Iterator[Sighting]:
+    def watch(self, on_camera: OnCamera = lambda state: None) -> Iterator[FrameReport]:
         """Each frame, until a simulated camera has played its last."""
-        state, camera = protocol.STREAMING, self.simulation and self.simulation.rig.camera
-        for seen in protocol.sightings(self.host):
+        state, camera = STREAMING, self.simulation and self.simulation.rig.camera
+        for seen in protocol.reports(self.host):
             # A simulated camera is still being set up when the host comes.
             if seen.camera != state and not (camera and seen.frame is None):
                 on_camera(state := seen.camera)
@@ -52,18 +54,14 @@ class Live:
 
     def snapshot(self, pipeline: Pipeline, at: tuple[int, int] | None = None) -> Snapshot:
         corner = protocol.corner(self.identity, at)
-        with progress("fetching", crop_words(self.size) * WORD_BYTES, "byte") as bar:
+        with progress("fetching", crop_words(self.identity.size) * WORD_BYTES, "byte") as bar:
             words, mask = protocol.grab(self.host, corner, bar.update)
-        return crops.check(pipeline, Snapshot(corner, self._as_rgb(words), mask), self.size)
+        taken = Snapshot(corner, self._as_rgb(words), mask)
+        return crops.check(pipeline, taken, self.identity.size, words)
 
     def _as_rgb(self, words: np.ndarray) -> np.ndarray:
         input = CameraOptions(str(self.identity.camera)).input
-        fields = (
-            {"r": words >> 11, "g": words >> 5 & 63, "b": words & 31}
-            if input == "rgb565"
-            else {"y": words >> 8, "c": words & 255}
-        )
-        pixels = Pixels.decode({k: v.astype(np.uint8) for k, v in fields.items()}, input, STANDARD)
+        pixels = Pixels.decode(from_words(words, input), input, STANDARD)
         return np.stack([pixels[channel] for channel in "rgb"], axis=-1)
 
 
@@ -74,23 +72,38 @@ def attach_camera(
     *,
     baud: int | None = None,
     scene: Iterable[np.ndarray] | None = None,
-) -> Iterator[Live]:
-    """Open `port`, whose board must hold `model` if that is given.
+    tunable: bool = False,
+) -> Iterator[CameraBoard]:
+    """Open `port`, whose board must hold `model` if that is given, and be `tunable` if so asked.
 
-    For "sim", simulate a board whose camera plays the RGB frames of `scene`.
+    A tunable board is set to `model`. For "sim", simulate a board whose camera plays the RGB frames
+    of `scene`.
     """
     pipeline = require_classifier(load_model(model))
-    if port == SIMULATED:
-        from .simulated_camera import Projector, simulate
+    with ExitStack() as stack:
+        if port == SIMULATED:
+            from .simulated_camera import PlaybackCamera, simulate
 
-        camera = Projector(() if scene is None else scene, VGA_CAMERA.size)
-        with simulate(pipeline, VGA_CAMERA, camera) as simulation:
-            yield Live(simulation.host, simulation)
-    elif scene is not None:
-        raise InputError("a board's camera makes its own pictures: only sim takes any")
-    else:
-        with connect(os.fspath(port), None if model is None else pipeline, baud) as host:
-            yield Live(host)
+            options = replace(VGA_CAMERA, format=camera_options({}, pipeline.input).format)
+            camera = PlaybackCamera(() if scene is None else scene, options.size)
+            simulation = stack.enter_context(simulate(pipeline, options, camera, tunable=tunable))
+            board = CameraBoard(simulation.host, simulation)
+        elif scene is not None:
+            raise InputError("a board's camera makes its own pictures: only sim takes any")
+        else:
+            link = connect(os.fspath(port), None if model is None else pipeline, baud)
+            board = CameraBoard(stack.enter_context(link))
+        if tunable:
+            require_tunable(board.identity)
+        yield board
+
+
+def tune(model: Model, *, port: Device, baud: int | None = None) -> None:
+    """Set the tunable camera board on `port` to `model`, which it keeps while it has power."""
+    if port == SIMULATED:
+        raise InputError("a simulated board ends with the command: use --watch --tunable instead")
+    with attach_camera(model, port, baud=baud, tunable=True):
+        pass
 
 
 def watch(
@@ -101,7 +114,7 @@ def watch(
     scene: Iterable[Picture] | None = None,
     order: Order | None = None,
     on_camera: OnCamera = lambda state: None,
-) -> Iterator[Sighting]:
+) -> Iterator[FrameReport]:
     """Each frame's regions from the camera board on `port`, which must hold `model` if given.
 
     `on_camera` is told when the camera becomes "missing", "silent" or "streaming" again.

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ..boards.designs import refuse_choices
+from ..boards.detectors import boxed
 from ..golden import Pipeline
 from ..golden.pipeline import Run
 from ..support.errors import InputError
@@ -29,8 +30,7 @@ class CameraTarget(Target):
     def __init__(
         self, pipeline: Pipeline, camera: "CameraOptions", family: str | None = None
     ) -> None:
-        from ..boards.screen.look import boxed
-        from .desk import screen_design
+        from .camera_bench import screen_design
 
         super().__init__(boxed(pipeline))
         self._camera, self._design = camera, screen_design(pipeline, camera, family)
@@ -47,7 +47,7 @@ class CameraTarget(Target):
 
     def _hardware(self, photo: np.ndarray, frames: int) -> np.ndarray:
         from ..sim.camera import Ov7670
-        from .desk import CLOCKS, SPEEDUP, Desk
+        from .camera_bench import CLOCKS, SPEEDUP, CameraBench
 
         options = self._camera
         camera = Ov7670(
@@ -57,13 +57,16 @@ class CameraTarget(Target):
             invert_vsync=options.invert_vsync,
             invert_href=options.invert_href,
         )
-        with Desk(self._design, camera) as desk, waiting("simulating the camera and the monitor"):
+        with (
+            CameraBench(self._design, camera) as bench,
+            waiting("simulating the camera and the monitor"),
+        ):
             started = time.perf_counter()
-            desk.await_live()
-            desk.freeze_after(frames)
-            screen = desk.look().rgb
+            bench.await_live()
+            bench.freeze_after(frames)
+            screen = bench.look().rgb
             self.totals.sim_seconds += time.perf_counter() - started
-            self.totals.cycles += round(desk.rig.seconds * CLOCKS["sync"] * 1e6)
+            self.totals.cycles += round(bench.rig.seconds * CLOCKS["sync"] * 1e6)
         return screen
 
     def _software(self, photo: np.ndarray, frames: int) -> np.ndarray:
@@ -72,7 +75,8 @@ class CameraTarget(Target):
         from ..boards.screen.model import screen_picture
 
         seen, run = as_seen(photo, self._camera), Run(self.pipeline)
-        *_, before, last = (run.step(seen) for _ in range(frames))
+        given = seen if self.pipeline.input == "rgb888" else photo  # else it encodes it itself
+        *_, before, last = (run.step(given) for _ in range(frames))
         return screen_picture(seen, last, before["regions"], View.OVERLAY, self.pipeline.threshold)
 
 

@@ -27,7 +27,7 @@ _TIMEOUT_S = 0.02  # of simulated time
 _SETTLING_EDGES = 10_000  # of PCLK: longer than any pause in the set-up
 
 
-class Projector(Ov7670):
+class PlaybackCamera(Ov7670):
     """A camera that shows each of `scene` once, and then stays on the last.
 
     It starts only when the set-up is over, so that the design misses no picture. Each is scaled to
@@ -86,11 +86,14 @@ def simulate(
     options: CameraOptions,
     camera: Ov7670,
     core_mhz: float = _CLOCK_MHZ / CORE_DIVIDER,
+    tunable: bool = False,
 ) -> Iterator[SimulatedCamera]:
-    with Rig(_design(pipeline, options), {"sync": _CLOCK_MHZ, CORE: core_mhz}, camera) as rig:
+    design = _design(pipeline, options, tunable)
+    with Rig(design, {"sync": _CLOCK_MHZ, CORE: core_mhz}, camera) as rig:
         yield SimulatedCamera(rig, pipeline)
 
 
 @lru_cache(4)
-def _design(pipeline: Pipeline, options: CameraOptions) -> Design:
-    return Design.of(Watch(pipeline, options, _CLOCK_MHZ * 1e6, _BAUD, _SPEEDUP), domains=[CORE])
+def _design(pipeline: Pipeline, options: CameraOptions, tunable: bool) -> Design:
+    watch = Watch(pipeline, options, _CLOCK_MHZ * 1e6, _BAUD, _SPEEDUP, tunable)
+    return Design.of(watch, domains=[CORE])

@@ -198,8 +198,10 @@ def test_bad_requests_are_refused_before_anything_is_written(tmp_path, monkeypat
         build(BOX, "icestick", out, design="camera")
     with pytest.raises(InputError, match="--swap-bytes does not apply to the link design"):
         build(BOX, "icebreaker", out, swap_bytes=True)
-    with pytest.raises(InputError, match="--tunable does not apply to the camera design"):
-        build(BOX, "ulx3s-25f", out, design="camera", tunable=True)
+    with pytest.raises(InputError, match="--output does not apply to the camera design"):
+        build(BOX, "ulx3s-25f", out, design="camera", output="score")
+    with pytest.raises(InputError, match="ulx3s-25f without --tunable"):
+        build(BOX, "ulx3s-25f", out, design="camera", baud=9600)
     with pytest.raises(TypeError, match="tuneable"):
         build(BOX, "icebreaker", out, tuneable=True)
     with pytest.raises(InputError, match="a baud rate above 0"):

@@ -6,15 +6,17 @@ import cv2
 import numpy as np
 import pytest
 from amaranth import Module, Signal
+from amaranth.lib import wiring
 from amaranth.sim import Simulator
 
+from skingate import load_model
 from skingate.boards.board import BOARDS
 from skingate.boards.camera.options import CameraOptions, as_seen
-from skingate.boards.camera.ov7670 import count_saturating
+from skingate.boards.camera.ov7670 import count_saturating, first_repair
 from skingate.boards.camera.pins import PINS, attach, camera_resource, wiring_table
 from skingate.boards.camera.registers import settings
-from skingate.boards.camera.whole import WholeFrames
-from skingate.hdl import Design
+from skingate.hdl import Design, Options
+from skingate.hdl.frames.repair import FrameRepair
 from skingate.sim import Compiled
 from skingate.support.errors import InputError
 
@@ -33,6 +35,14 @@ COLOURS = np.random.default_rng(3).integers(0, 256, (16, 32, 3), np.uint8)
 def test_bad_options_are_refused(given, message):
     with pytest.raises(InputError, match=message):
         CameraOptions(**given)
+
+
+def test_a_model_must_suit_the_camera():
+    yuv = load_model(input="ycbcr422")
+    with pytest.raises(InputError, match="takes rgb565 or rgb888 pixels, not ycbcr422"):
+        CameraOptions().check(yuv)
+    with pytest.raises(InputError, match="full range, not bt709"):
+        CameraOptions("yuv422").check(yuv.with_standard("bt709"))
 
 
 def test_as_seen_agrees_with_opencv():
@@ -103,6 +113,22 @@ def test_counts_stop_at_the_top():
     simulator.add_clock(1e-6)
     simulator.add_testbench(bench)
     simulator.run()
+
+
+class WholeFrames(wiring.Component):
+    """The repairer as the camera uses it."""
+
+    def __init__(self, size):
+        self.repair = FrameRepair({"g": 8}, Options(size=size), True, True)
+        super().__init__({**self.repair.signature.members, "fault": wiring.Out(1)})
+
+    def elaborate(self, platform):
+        m = Module()
+        m.submodules.repair = repair = self.repair
+        wiring.connect(m, wiring.flipped(self.i), repair.i)
+        wiring.connect(m, repair.o, wiring.flipped(self.o))
+        m.d.comb += [repair.cut.eq(self.cut), self.fault.eq(first_repair(m, repair))]
+        return m
 
 
 def test_any_marks_give_whole_frames():

@@ -4,12 +4,12 @@ import numpy as np
 from amaranth.sim import Simulator
 
 from skingate.boards import wire
-from skingate.boards.link.frames import Unpacker
+from skingate.boards.link.frames import PixelUnpacker
 
 
 def test_pixels_are_marked_and_a_frame_waits_for_the_results_of_the_last(picture):
     frames = [picture(5, 20), picture(1, 3), picture(4, 1)]
-    unpacker, beats = Unpacker(), []
+    unpacker, beats = PixelUnpacker(), []
 
     async def requests(ctx):
         for rgb in frames:

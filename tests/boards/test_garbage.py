@@ -98,8 +98,8 @@ def test_any_identity_works_or_is_refused(picture):
     pick = random.Random(0)
     for _ in range(300):
         payload = bytearray(bytes(replace(IDENTITY, record_fields=4, record_slots=1)))
-        payload[pick.choice([*range(8), *range(136, 142)])] = pick.choice([0, 1, 2, 3, 9, 255])
-        replies = Packet(Reply.MASK, 0, 2), Packet(Reply.RECORDS, 1, 2, b"\1")
+        payload[pick.choice([*range(8), *range(136, 144)])] = pick.choice([0, 1, 2, 3, 9, 255])
+        replies = Packet(Reply.MASK, 0, 2), Packet(Reply.RECORDS, 1, 2, b"\x12")  # a closing status
         host = Host(Parrot(Packet(Reply.IDENTITY, payload=bytes(payload)), *replies))
         with suppress(LinkError, InputError):
             assert not host.process(picture(2, 2)).any()

@@ -40,6 +40,7 @@ def greeting(payload=IDENTITY):
         (Scripted(), "no board answers"),
         (Scripted(filler=b"x"), "no board answers"),
         (Scripted(greeting(b"\x09" + IDENTITY[1:])), "link version 9"),
+        (Scripted(greeting(b"\x02" + IDENTITY[1:-2])), "link version 2.*build it again"),
         (Scripted(greeting()), "stopped answering"),
         (Scripted(greeting(), filler=b"x"), "stopped answering"),
         (Scripted(greeting(), Packet(Reply.ACK, ack=1), greeting()), "has been reset"),
@@ -53,6 +54,12 @@ def test_a_broken_board_is_reported(port, message):
 def test_a_pyserial_port_that_only_echoes_is_no_board():
     with serial.serial_for_url("loop://") as port, pytest.raises(LinkError, match="no board"):
         Host(port, timeout=0.001).identify()
+
+
+def test_4_2_2_needs_an_even_width():
+    identity = Identity("box", "00", input="ycbcr422")
+    with pytest.raises(InputError, match="a width of 3 is odd"):
+        Host(Scripted(greeting(bytes(identity)))).process(FRAME[:, :3])
 
 
 def test_a_lost_hello_is_sent_again():

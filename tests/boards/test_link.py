@@ -248,5 +248,22 @@ def test_a_link_that_cannot_work_is_refused():
         Link(BOX, 3)
     with pytest.raises(InputError, match="not 'picture'"):
         Link(BOX, 16, "picture")
-    with pytest.raises(InputError, match="takes rgb888 pixels, not rgb565"):
-        Link(replace(BOX, input="rgb565"), 16)
+
+
+@pytest.mark.parametrize(
+    ("input", "standard"),
+    [("ycbcr422", "bt709"), pytest.param("rgb565", "opencv", marks=pytest.mark.slow)],
+)
+def test_narrow_inputs_take_two_bytes_a_pixel(picture, input, standard):
+    model = replace(BOX, input=input).with_standard(standard)
+    with Compiled(Design.of(Link(model, 4))) as circuit:
+        port = SerialPort(circuit, clocks_per_bit=4, baud=3_000_000)
+        host = Host(port)  # which learns the format from the board
+        for size in (2, 1), (124, 1), (126, 3), (166, 60):
+            rgb, start, taken = picture(*size), port.seconds, []
+            assert_equal(host.process(rgb, advance=taken.append), model.mask(rgb))
+        assert 2 < (port.seconds - start) * 3e5 / sum(taken) < 2.2
+        assert (model.mask(rgb) != BOX.mask(rgb)).any() and host.recoveries == 0
+        assert host.self_test() == wire.checksum("mask", wire.sweep_results(model, "mask"))
+        with pytest.raises(LinkError, match=f"not rgb888: give --input {input}"):
+            Host(port, BOX).identify()

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from amaranth import Module, Signal
+from amaranth import Module
 from amaranth.lib import wiring
 from PIL import Image
 
@@ -19,7 +19,7 @@ from skingate.boards.host import Host, LinkError
 from skingate.boards.link import Link, top
 from skingate.cli import main
 from skingate.hardware import attached
-from skingate.hdl import Core, Design
+from skingate.hdl import Chain, Design
 from skingate.sim import Compiled
 from skingate.sim.serial import SerialPort
 from skingate.sim.terminal import Terminal
@@ -91,9 +91,11 @@ def test_a_board_that_is_not_the_one_asked_for_is_reported(run, photo, device):
 
 
 class WrongOnOneColour(wiring.Component):
-    def __init__(self, *arguments, **options):
-        self.core = Core(*arguments, **options)
-        self.latency = self.core.latency
+    """Takes one skin tone for a colour without red."""
+
+    def __init__(self, *arguments):
+        self.core = Chain(*arguments)
+        self.latency, self.blanking = self.core.latency, self.core.blanking
         super().__init__(self.core.signature)
 
     def elaborate(self, platform):
@@ -101,15 +103,13 @@ class WrongOnOneColour(wiring.Component):
         m.submodules.core = core = self.core
         wiring.connect(m, wiring.flipped(self.i), core.i)
         wiring.connect(m, core.o, wiring.flipped(self.o))
-        hit = (self.i.p.r == 200) & (self.i.p.g == 150) & (self.i.p.b == 120)
-        hits = Signal(self.latency)
-        m.d.sync += hits.eq(hits << 1 | hit)
-        m.d.comb += self.o.p.skin.eq(core.o.p.skin ^ hits[-1])
+        with m.If((self.i.p.r == 200) & (self.i.p.g == 150) & (self.i.p.b == 120)):
+            m.d.comb += core.i.p.r.eq(0)
         return m
 
 
 def test_a_core_that_is_wrong_on_one_colour_fails_both_checks(run, photo, device, monkeypatch):
-    monkeypatch.setattr(top, "Core", WrongOnOneColour)
+    monkeypatch.setattr(top, "Chain", WrongOnOneColour)
     common = ["--port", device(Link(BOX, 4)), "--model", "box"]
     status, figures = run("photo.png", *common)
     assert (status, figures["mismatches"]) == (1, 1)
@@ -154,19 +154,40 @@ def test_each_half_of_a_split_design_does_its_job_and_names_the_other(photo, dev
     ("built", "wanted"),
     [
         ({"rule": "77 <= cb <= 127 and cr > 133"}, {"rule": "100 <= cb <= 140 and cr > 150"}),
-        pytest.param({}, {"threshold": 220}, marks=pytest.mark.slow),
+        *(
+            pytest.param(model, model | {"threshold": threshold}, marks=pytest.mark.slow)
+            for model, threshold in (
+                ({}, 220),
+                ({"model": "box", "stages": ["smooth:3", "grow:1"]}, 220),
+                ({"model": "context-small"}, 20),
+            )
+        ),
     ],
-    ids=["bounds", "threshold"],
+    ids=["bounds", "threshold", "score stages", "network"],
 )
 def test_a_tunable_board_becomes_the_model_asked_for(photo, built, wanted):
     built, wanted = skingate.load_model(**built), skingate.load_model(**wanted)
     assert not np.array_equal(built.mask(photo), wanted.mask(photo))
-    with Compiled(Design.of(Link(built, 4, tunable=True))) as circuit:
+    with Compiled(Design.of(Link(built, 4, tunable=True, max_size=(64, 48)))) as circuit:
         port = SerialPort(circuit, clocks_per_bit=4, baud=3_000_000)
         for model in (wanted, built, wanted):
             assert np.array_equal(Host(port, model).process(photo), model.mask(photo))
         with pytest.raises(LinkError, match="holds a tunable circuit for"):
             Host(port, skingate.load_model(rule="r > 9")).identify()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--input ycbcr422 --stage smooth:3 --stage open:3 --stage bbox",
+        "--input ycbcr422 --model context-small --tunable",
+    ],
+)
+def test_4_2_2_with_stages_and_networks(run, picture, options):
+    Image.fromarray(picture(40, 24)).save("even.png")
+    status, figures = run("even.png", "--port", "sim", *options.split())
+    assert (status, figures["pixels"], figures["mismatches"]) == (0, 40 * 24, 0)
 
 
 def test_bad_requests_get_one_line(run, photo):
@@ -177,6 +198,8 @@ def test_bad_requests_get_one_line(run, photo):
         (["photo.png", "--port", "photo.png"], "cannot be opened as a serial port"),
         (["photo.png", "--port", "missing", "--baud", "0"], "0 is no baud rate"),
         (["photo.png", "--port", "sim", "--model", "ycbcr"], "convert"),
+        (["--port", "sim", "--tune"], "use --watch --tunable"),
+        (["photo.png", "--port", "missing", "--tune"], "takes no pictures"),
     ]:
         status, figures = run(*arguments)
         assert status == 2 and message in figures["error"]

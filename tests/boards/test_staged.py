@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import skingate
-from skingate.boards import wire
+from skingate.boards import records, wire
 from skingate.boards.host import Host
 from skingate.boards.link import Link
+from skingate.golden.stages.regions import Region
 from skingate.hardware.attached import Attached
 from skingate.hdl import Design
 from skingate.sim import Compiled
@@ -25,6 +26,11 @@ def board_with(*stages, **options):
         host = Host(SerialPort(circuit, clocks_per_bit=4, baud=3_000_000), pipeline)
         yield Attached(host, pipeline, None)
         assert host.recoveries == 0
+
+
+class WrongRegion(Region):
+    def __new__(cls, *fields):
+        return (9,) * 7
 
 
 def dots(width, height):
@@ -55,9 +61,9 @@ def test_regions_beyond_the_slots_are_counted_and_wrong_ones_are_found(picture, 
         assert compare(picture(40, 30)).equal
         assert compare(dots(30, 34)).equal
         assert board.host.records.dropped == 0
-        monkeypatch.setattr(wire, "decode_record", lambda record: (9,) * 7)
+        monkeypatch.setattr(records, "Region", WrongRegion)
         assert compare(dots(3, 3)).mismatches == 4
-        assert "software lacks" in board.first_mismatch
+        assert "software lacks" in board.totals.first_mismatch
 
 
 @pytest.mark.slow
@@ -65,20 +71,20 @@ def test_a_still_goes_twice_and_leaves_nothing_behind(picture):
     warm, cold = picture(20, 10), picture(20, 10, seed=1)[..., ::-1].copy()
     with board_with("gray-world") as board:
         assert all(board.compare(each).equal for each in (warm, cold, warm))
-        assert board.pixels == 6 * 200
+        assert board.totals.pixels == 6 * 200
         compare = board.start_video()
         first, second = compare(warm), compare(warm)
-        assert board.mismatches == 0
+        assert board.totals.mismatches == 0
         assert (first.hardware != second.hardware).any()
 
 
 def test_a_tunable_board_is_known_by_its_stages():
     opened = skingate.load_model("ellipse", stages=["open:3"])
     grown = skingate.load_model("ellipse", stages=["grow:1"])
-    models = opened, opened.per_pixel, grown, replace(grown, threshold=90)
-    prints = [wire.circuit_for(each, True)[0] for each in (*models, replace(opened, threshold=90))]
+    models = opened, opened.per_pixel, grown
+    prints = [wire.circuit_for(each, True)[0] for each in models]
     assert len(set(prints)) == len(models)
-    assert prints[0] == prints[-1]
+    assert prints == [wire.circuit_for(replace(each, threshold=90), True)[0] for each in models]
 
 
 def test_a_self_test_design_takes_no_stages(tmp_path):

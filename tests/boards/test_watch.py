@@ -22,7 +22,7 @@ from skingate.cli import main
 from skingate.golden.pipeline import Run
 from skingate.hardware import crops, live
 from skingate.hardware.screening import fitted
-from skingate.hardware.simulated_camera import Projector, simulate
+from skingate.hardware.simulated_camera import PlaybackCamera, simulate
 from skingate.sim.camera import Ov7670
 from skingate.sim.serial import SerialPort
 
@@ -46,8 +46,8 @@ def small(photos):
 def power_up():
     with ExitStack() as stack:
 
-        def power_up(camera, pipeline=PIPELINE, options=SMALL):
-            return stack.enter_context(simulate(pipeline, options, camera, core_mhz=24.07))
+        def power_up(camera, pipeline=PIPELINE, options=SMALL, tunable=False):
+            return stack.enter_context(simulate(pipeline, options, camera, 24.07, tunable))
 
         yield power_up
 
@@ -63,16 +63,23 @@ def run(tmp_path, monkeypatch, capfd, small):
 
 
 @pytest.fixture
-def device(monkeypatch, power_up, small):
-    """A running board, which the command takes for a real one."""
-    board = power_up(Ov7670(small[:1], speedup=100))
+def plug_in(monkeypatch):
+    """Have the command take a running board for a real one."""
 
-    @contextmanager
-    def connect(device, expected, baud):
-        yield Host(board.port, expected, timeout=0.02)
+    def plug_in(board):
+        @contextmanager
+        def connect(device, expected, baud):
+            yield Host(board.port, expected, timeout=0.02)
 
-    monkeypatch.setattr(live, "connect", connect)
-    return board
+        monkeypatch.setattr(live, "connect", connect)
+        return board
+
+    return plug_in
+
+
+@pytest.fixture
+def device(plug_in, power_up, small):
+    return plug_in(power_up(Ov7670(small[:1], speedup=100)))
 
 
 def golden(rgb, pipeline=PIPELINE, options=SMALL):
@@ -111,7 +118,7 @@ def test_a_running_board_is_joined_at_any_moment(run, device, small):
 
 def test_a_start_in_mid_frame_and_a_short_line(power_up, small):
     camera = Ov7670(small[:1], speedup=100, start=0.5)
-    frames = live.Live(power_up(camera).host).watch()
+    frames = live.CameraBoard(power_up(camera).host).watch()
     first = next(frames)
     assert (sorted(first.regions), first.malformed_frames) == (regions(small[0]), 0)
 
@@ -142,7 +149,7 @@ def test_a_camera_that_stops_and_returns(power_up, small, fault):
             camera.plug()
 
     board.port.advance(5_000)
-    frames = live.Live(board.host).watch(on_camera)
+    frames = live.CameraBoard(board.host).watch(on_camera)
     next(frames)
     camera.stopped = True
     if fault == "missing":
@@ -158,17 +165,17 @@ def test_an_overflow_is_counted_and_shown(small):
         slow.rig.run(0.011, record=[])
         shown = slow.rig.run(0.008, record=["red", "green"])
         port = SerialPort(slow, clocks_per_bit=32, baud=1_500_000)  # as slow as its clock
-        seen = next(live.Live(Host(port)).watch())
+        seen = next(live.CameraBoard(Host(port)).watch())
     assert seen.overflows > 0 and seen.malformed_frames > 0
     assert not shown["red"].any() and set(shown["green"]) == {0, 1}
 
 
 def test_damaged_packets_cost_no_frame(power_up, small):
-    board = power_up(Projector(small * 10, SMALL.size))
+    board = power_up(PlaybackCamera(small * 10, SMALL.size))
     read, reads = board.port.read, iter(range(10**9))
     board.port.read = lambda size: read(size)[next(reads) % 9 == 8 :]
     board.port.timeout = 0.002
-    seen = list(live.Live(board.host, board).watch())
+    seen = list(live.CameraBoard(board.host, board).watch())
     assert [sorted(each.regions) for each in seen] == [regions(rgb) for rgb in small] * 10
     assert board.host.recoveries
 
@@ -176,7 +183,7 @@ def test_damaged_packets_cost_no_frame(power_up, small):
 @pytest.mark.slow
 def test_a_slow_host_is_told_of_the_frames_it_lost(power_up, small):
     board = power_up(Ov7670(small[:1], speedup=100))
-    frames = live.Live(board.host).watch()
+    frames = live.CameraBoard(board.host).watch()
     next(frames)
     board.port.advance(40_000)
     for count, seen in enumerate(islice(frames, 400), 1):
@@ -189,12 +196,12 @@ def test_a_slow_host_is_told_of_the_frames_it_lost(power_up, small):
 
 def test_the_camera_is_reported_on_standard_error(run, device, monkeypatch):
     device.rig.camera.unplug()
-    watch = live.Live.watch
+    watch = live.CameraBoard.watch
 
     def plugging(board, on_camera):
         return watch(board, lambda state: (on_camera(state), device.rig.camera.plug()))
 
-    monkeypatch.setattr(live.Live, "watch", plugging)
+    monkeypatch.setattr(live.CameraBoard, "watch", plugging)
     status, out, err = run("--port", "board", "--watch", "--frames", "1")
     assert (status, len(lines(out))) == (0, 1)
     assert "is missing" in err.splitlines()[0] and err.endswith("the camera sends frames\n")
@@ -226,9 +233,33 @@ def test_a_snapshot_is_saved_and_equal(run, small):
 
 
 def test_a_snapshot_has_one_frames_pixels_and_mask(power_up, small):
-    board = live.Live(power_up(Ov7670(small, speedup=100)).host)
+    board = live.CameraBoard(power_up(Ov7670(small, speedup=100)).host)
     for _ in range(3):
         assert board.snapshot(PIPELINE).comparison.equal
+
+
+def test_a_tunable_board_in_4_2_2_takes_the_given_model_and_keeps_it(run, power_up, plug_in, small):
+    built, wanted = (
+        skingate.load_model(rule=rule, stages=["regions:2"], input="ycbcr422")
+        for rule in ("cr > 133 and cb < 127", "cr > 150 and cb < 120")
+    )
+    found = [sorted(Run(each).step(small[0])["regions"]) for each in (built, wanted)]
+    assert found[0] != found[1] != []
+    options = CameraOptions("yuv422", size=SMALL.size)
+    board = plug_in(power_up(Ov7670(small[:1], speedup=100), built, options, tunable=True))
+    board.port.advance(5_000)
+
+    def seen(model):
+        return sorted(next(live.watch(model, port="board")).regions)
+
+    for pause in range(100, 400, 37):  # so that the change comes in every part of a frame
+        assert [seen(built), seen(wanted)] == found
+        board.port.advance(pause)
+    assert seen(None) == found[1]
+    common = "--port", "board", "--stage", "regions:2", "--input", "ycbcr422", "--rule"
+    assert run("--tune", *common, built.about)[0] == 0 and seen(None) == found[0]
+    status, out, _ = run("--snapshot", "--json", *common, wanted.about)
+    assert (status, json.loads(out)["pixels"]) == (0, 40 * 30)
 
 
 def test_a_wrong_circuit_is_caught(run, device, monkeypatch):
@@ -250,13 +281,14 @@ def test_refusals(run, device, small):
         ("a.png", "--port", "board", "--frames", "2", "is for --watch"),
         ("--port", "board", "--snapshot", "1,0", *MODEL, "not at 1,0"),
         ("--port", "board", "--snapshot", "a.png", "give a corner"),
+        ("--port", "board", "--tune", *MODEL, "is not tunable"),
     ):
         status, _, err = run(*arguments)
         assert status == 2 and reason in err
     with pytest.raises(LinkError, match="use --watch"):
         device.host.process(small[0])
     with pytest.raises(LinkError, match="--design camera"):
-        live.Live(SimpleNamespace(identity=wire.Identity("box", "", "mask", 2, 4)))
+        live.CameraBoard(SimpleNamespace(identity=wire.Identity("box", "", "mask", 2, 4)))
     device.rig.camera.unplug()
     assert "the camera is missing" in run("--port", "board", "--snapshot", *MODEL)[2]
 
@@ -294,8 +326,8 @@ def test_some_models_have_no_reach(model, stages):
 )
 def test_at_full_size(power_up, photos, format, stages, at, pixels):
     pipeline, options = skingate.load_model(stages=stages), CameraOptions(format)
-    simulation = power_up(Projector(photos, options.size), pipeline, options)
-    board = live.Live(simulation.host, simulation)
+    simulation = power_up(PlaybackCamera(photos, options.size), pipeline, options)
+    board = live.CameraBoard(simulation.host, simulation)
     for seen, photo in zip(board.watch(), photos, strict=True):
         fields = board.identity.record_fields
         assert sorted(seen.regions) == [each[:fields] for each in regions(photo, pipeline, options)]

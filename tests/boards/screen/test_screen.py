@@ -3,8 +3,10 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,17 +15,29 @@ from amaranth.sim import Simulator
 
 import skingate
 from skingate.boards.camera.options import CameraOptions, as_seen
+from skingate.boards.detectors import boxed
+from skingate.boards.host import Host, LinkError
 from skingate.boards.screen.controls import SAMPLE_SECONDS
 from skingate.boards.screen.display import decimal_digits
-from skingate.boards.screen.look import View, boxed
+from skingate.boards.screen.look import View
 from skingate.boards.screen.model import pattern_picture, screen_picture
 from skingate.cli import main
 from skingate.golden.pipeline import Run
-from skingate.hardware import circuit
-from skingate.hardware.desk import BROKEN, MISSING, PATTERN, SILENT, SPEEDUP, Desk, screen_design
-from skingate.hardware.screening import Screening, fitted
+from skingate.hardware import circuit, live
+from skingate.hardware.camera_bench import (
+    BAUD,
+    BROKEN,
+    MISSING,
+    PATTERN,
+    SILENT,
+    SPEEDUP,
+    CameraBench,
+    screen_design,
+)
+from skingate.hardware.screening import CameraTarget, fitted
 from skingate.sim.camera import Ov7670
-from skingate.sim.monitor import Axis, NoSignal, first_frame
+from skingate.sim.monitor import MeasuredScan, NoSignal, first_frame
+from skingate.sim.serial import SerialPort
 
 SIZE = 64, 48
 OPTIONS = CameraOptions(size=SIZE)
@@ -47,7 +61,7 @@ def seen(*photos):
 
 
 def desk(*photos, **camera):
-    return Desk(design(PIPELINE, OPTIONS), Ov7670(photos, speedup=SPEEDUP, **camera))
+    return CameraBench(design(PIPELINE, OPTIONS), Ov7670(photos, speedup=SPEEDUP, **camera))
 
 
 def settled(board):
@@ -61,8 +75,8 @@ def test_every_view_and_the_threshold_after_a_start_in_mid_frame():
         board.await_live()
         board.wait(2 * board.frame_seconds)
         frame = board.look()
-        assert frame.horizontal == Axis(64, front=16, sync=96, back=48, negative=True)
-        assert frame.vertical == Axis(48, front=10, sync=2, back=33, negative=True)
+        assert frame.horizontal == MeasuredScan(64, front=16, sync=96, back=48, negative=True)
+        assert frame.vertical == MeasuredScan(48, front=10, sync=2, back=33, negative=True)
         assert np.array_equal(frame.rgb, golden(*frames))
         assert (frame.rgb == (0, 255, 0)).all(2).any()
         for view in (View.PICTURE, View.LIKELIHOOD, View.MASK):
@@ -131,6 +145,36 @@ def test_a_short_line_and_a_camera_that_stops_and_returns():
         assert board.leds == BROKEN
 
 
+def test_a_tunable_screen_in_4_2_2_keeps_its_registers_through_a_change_of_source():
+    built, wanted = (
+        skingate.load_model(rule=rule, stages=["smooth:3", "bbox"], input="ycbcr422", threshold=at)
+        for rule, at in (("cr > 133", 128), ("cr > 150", 200))
+    )
+    options = replace(OPTIONS, format="yuv422")
+
+    def expected(rgb, model):
+        planes, shown = Run(model).step(rgb), as_seen(rgb, options)
+        return screen_picture(shown, planes, planes["regions"], View.OVERLAY, model.threshold)
+
+    camera = Ov7670([PHOTO], speedup=SPEEDUP)
+    with CameraBench(screen_design(built, options, tunable=True), camera) as board:
+        board.await_live()
+        assert np.array_equal(settled(board), expected(PHOTO, built))
+        pins = SimpleNamespace(
+            run=lambda pins: board.rig.run(clocks=len(pins["rx"]), pins=pins, record=["tx"])
+        )
+        host = Host(SerialPort(pins, clocks_per_bit=4, baud=BAUD), wanted)
+        with pytest.raises(LinkError, match="only --tune"):
+            next(live.CameraBoard(host).watch())
+        for rgb in pattern_picture(SIZE), PHOTO:
+            board.press("pattern")
+            board.wait(2 * board.frame_seconds)
+            assert np.array_equal(settled(board), expected(rgb, wanted))
+    assert not np.array_equal(
+        expected(PHOTO, wanted), expected(PHOTO, replace(built, threshold=200))
+    )
+
+
 def test_the_monitor_needs_no_alignment_and_refuses_broken_lanes():
     with desk(PHOTO) as board:
         board.wait(0.0002)
@@ -176,7 +220,9 @@ def test_every_threshold_has_its_digits():
 
 def test_compare_from_python(monkeypatch):
     monkeypatch.setattr(circuit, "camera_options", lambda wiring: OPTIONS)
-    monkeypatch.setattr("skingate.hardware.desk.screen_design", lambda *given: design(*given[:2]))
+    monkeypatch.setattr(
+        "skingate.hardware.camera_bench.screen_design", lambda *given: design(*given[:2])
+    )
     found = skingate.compare(PHOTO[..., ::-1], PIPELINE, order="bgr", design="camera")
     assert found.equal and found.cycles
     assert np.array_equal(found.hardware, golden(*seen(PHOTO, PHOTO)))
@@ -196,7 +242,7 @@ def test_the_pattern_has_four_skin_tones_to_box():
         (["--design", "camera", "--sim", "amaranth"], "only in the compiled simulator"),
         (["--design", "camera", "--model", "ycbcr"], "only converts colours"),
         (["--design", "camera", "--model", "kmeans"], "software only"),
-        (["--design", "camera", "--input", "rgb565"], "takes rgb888 pixels"),
+        (["--design", "camera", "--input", "ycbcr422", "--standard", "bt601"], "full range"),
         (["--swap-bytes"], "--swap-bytes does not apply to the core design"),
     ],
 )
@@ -217,7 +263,7 @@ def test_compare_refuses(options, message, tmp_path, capfd):
 )
 def test_other_pipelines(model, stages, camera, family):
     pipeline = skingate.load_model(model, stages=stages)
-    screening = Screening(pipeline, CameraOptions(**{"size": (128, 96)} | camera), family)
+    screening = CameraTarget(pipeline, CameraOptions(**{"size": (128, 96)} | camera), family)
     comparison = screening.compare(skingate.read_rgb(SAMPLES / "astronaut.jpg"))
     assert comparison.equal, comparison.first_mismatch
 

@@ -2,7 +2,7 @@
 import numpy as np
 import pytest
 
-from skingate.boards.screen.tmds import Encoder
+from skingate.boards.screen.tmds import TmdsEncoder
 from skingate.hdl import Design
 from skingate.sim import Compiled
 from skingate.sim.monitor import decode_words
@@ -32,12 +32,12 @@ def flow_chart(byte, count):
 @pytest.fixture(scope="module")
 def encode():
     """Takes bytes, with -1 - n for the control value n."""
-    with Compiled(Design.of(Encoder())) as circuit:
+    with Compiled(Design.of(TmdsEncoder())) as circuit:
 
         def encode(symbols):
-            sent = np.array([-1, *symbols] + [-1] * Encoder.latency)
+            sent = np.array([-1, *symbols] + [-1] * TmdsEncoder.latency)
             pins = {"active": sent >= 0, "byte": sent % 256, "control": ~sent % 4}
-            return circuit.run(pins)["word"][1 + Encoder.latency :]
+            return circuit.run(pins)["word"][1 + TmdsEncoder.latency :]
 
         yield encode
 

@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""The journal and the store by themselves, under records far denser than a camera's."""
+"""The region logger and its ring buffer by themselves, under records far denser than a camera's."""
 
 from contextlib import ExitStack
 
@@ -8,9 +8,9 @@ import pytest
 from amaranth.lib import data
 
 from skingate.boards import wire
-from skingate.boards.watch import layout
-from skingate.boards.watch.journal import BACKLOG
+from skingate.boards.records import RecordDecoder
 from skingate.boards.watch.recorder import Recorder
+from skingate.boards.watch.region_logger import BACKLOG
 from skingate.hdl import Design
 from skingate.hdl.stages.records import record_bits
 from skingate.sim import Compiled
@@ -22,17 +22,25 @@ BITS = record_bits(SIZE)
 class Bench:
     def __init__(self, circuit):
         self.circuit, self.received = circuit, bytearray()
+        self.decoder = RecordDecoder(SIZE, len(BITS))
         self.rng = np.random.default_rng(0)
 
     def run(self, clocks, reading=True, **pins):
         pins = {"replies_ready": reading} | pins
-        idle = dict.fromkeys(("r_valid", "requests_valid"), 0)
+        idle = dict.fromkeys(("r_valid", "requests_valid", "pixels_valid", "mask_valid"), 0)
         seen = self.circuit.run({k: np.broadcast_to(v, clocks) for k, v in (idle | pins).items()})
         if reading:
             self.received += seen["replies_byte"][seen["replies_valid"] == 1].tobytes()
 
-    def watch(self):
+    def watch(self, starts=True):
         self.run(1, requests_valid=1, requests_last=1, requests_kind=wire.Request.WATCH)
+        self.run(4)
+        if starts:
+            self.start()
+
+    def start(self):
+        for port in ("pixels", "mask"):
+            self.run(1, **{f"{port}_valid": 1, f"{port}_first": 1})
         self.run(4)
 
     def frame(self, count, reading=True, closes=True):
@@ -52,19 +60,17 @@ class Bench:
     def frames(self):
         """Each reported frame's number, regions and count."""
         self.run(150_000)
-        frames, regions = [], []
-        for item in layout.take_items(self.received):
-            if item["tag"] == layout.REGION_TAG:
-                regions.append(tuple(item[name] for name in BITS))
-            elif item["closes"]:
-                frames.append((item["frames"] - 1, regions, item["found"]))
-                regions = []
-        return frames
+        reports, self.received = self.decoder.feed(self.received), bytearray()
+        return [
+            (each.frame, each.regions, len(each.regions) + each.dropped_regions)
+            for each in reports
+            if each.frame is not None
+        ]
 
 
 @pytest.fixture(scope="module")
 def design():
-    return Design.of(Recorder(SIZE, data.StructLayout(BITS | {"last": 1}), SLOTS, patience=4))
+    return Design.of(Recorder(SIZE, data.StructLayout(BITS | {"last": 1}), SLOTS, timeout=4))
 
 
 @pytest.fixture
@@ -92,6 +98,14 @@ def test_a_frame_that_began_before_the_request_is_left_out(bench):
     bench.frame(3, closes=False)
     bench.watch()
     bench.frame(2)
+    sent = bench.frame(4)
+    assert bench.frames() == [(0, sent, 4)]
+
+
+def test_so_is_one_that_had_begun_without_a_record_yet(bench):
+    bench.watch(starts=False)
+    bench.frame(2)
+    bench.start()
     sent = bench.frame(4)
     assert bench.frames() == [(0, sent, 4)]
 

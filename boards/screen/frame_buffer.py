@@ -1,4 +1,4 @@
-"""The frame store: every other pixel of every other line."""
+"""The frame buffer: every other pixel of every other line."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...hdl import Ram
-from ...hdl.streams import beat, free_running
+from ...hdl.streams import beat, copy_fields, free_running
 from .look import View
 
 COLOUR = data.StructLayout({"r": 3, "g": 3, "b": 3})
@@ -18,14 +18,14 @@ def words(size: tuple[int, int]) -> int:
 
 
 def writes(bits: int, size: tuple[int, int]) -> Any:
-    """A stream of values with their places in the store."""
+    """A stream of values with their places in the frame buffer."""
     return free_running(data.StructLayout({"address": range(words(size)), "value": bits}))
 
 
-class Halver(wiring.Component):
-    """Of the whole frames on `i`, gives the pixels that the store keeps on `o`, a clock later.
+class Subsampler(wiring.Component):
+    """Of the whole frames on `i`, gives the pixels that are kept on `o`, a clock later.
 
-    `column` and `row` are the lowest bits of that pixel's place in the store.
+    `column` and `row` are the lowest bits of that pixel's place in the frame buffer.
     """
 
     def __init__(self, bits: int, size: tuple[int, int]) -> None:
@@ -46,7 +46,14 @@ class Halver(wiring.Component):
         return m
 
 
-class Store(wiring.Component):
+def subsample(m: Module, beats: Any, name: str, port: Any, size: tuple[int, int]) -> None:
+    """Write the field `name` of the whole frames in `beats` to `port`, two clocks later."""
+    m.submodules[name] = subsampler = Subsampler(len(port.p.value), size)
+    m.d.sync += [*copy_fields(beats, subsampler.i), subsampler.i.p.value.eq(beats.p[name])]
+    wiring.connect(m, subsampler.o, port)
+
+
+class FrameBuffer(wiring.Component):
     """One plane for the `mask`, and one for the `picture` or, in its view, the `score`.
 
     Each takes a write a clock, at its own time, so that the picture need not wait for its mask.

@@ -1,4 +1,4 @@
-"""The large RAM that the journal or a snapshot fills, and the link empties."""
+"""The large RAM that records or a snapshot fill, and the link empties."""
 
 from typing import Any
 
@@ -9,11 +9,10 @@ from amaranth.utils import exact_log2
 
 from ...hdl.flops import delayed
 from ...hdl.ram.single_port import SinglePortRam
-from .. import wire
 from ..link.packets import PAYLOAD
 from .layout import BANK_BITS, BANKS, WORD_BYTES, WORDS
 
-POINTER_BITS = exact_log2(WORDS) + 1  # tells a full store from an empty one
+POINTER_BITS = exact_log2(WORDS) + 1  # tells a full buffer from an empty one
 _BANK = wiring.Signature({"en": Out(1), "addr": Out(range(WORDS)), "data": Out(BANK_BITS)})
 # A write for each bank, and the count of words that are ready to leave.
 FILL = wiring.Signature(
@@ -25,11 +24,11 @@ def banks(fill: Any) -> list[Any]:
     return [getattr(fill, f"bank{n}") for n in range(BANKS)]
 
 
-class Store(wiring.Component):
+class RingBuffer(wiring.Component):
     """A ring of words. `fill` may write in every clock, and reading waits for a free one.
 
     `o` gives the words up to `fill.head`, low byte first, a byte in 4 clocks at most. The byte that
-    empties the ring is marked `last`. `tail` counts the words that have left.
+    empties the ring is marked `last`, and none has a `kind`. `tail` counts the words that left.
     """
 
     fill: In(FILL)
@@ -51,7 +50,6 @@ class Store(wiring.Component):
         busy, asks = Signal(), Signal()
         writes = Cat(bank.en for bank in banks(self.fill)).any()
         m.d.comb += asks.eq(~busy & ~writes & (self.tail != self.fill.head))
-        m.d.comb += o.p.kind.eq(wire.Reply.STORED)
         with m.If(asks):
             m.d.sync += busy.eq(1)
         with m.If(delayed(m, asks, 1 + SinglePortRam.latency, "asked", reset=True)):

@@ -1,6 +1,6 @@
 """A frame's records, kept until its results have left."""
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -8,27 +8,29 @@ from ...hdl.flops import delayed
 from ...hdl.ram import Ram
 from ...hdl.streams import free_running
 from .. import wire
+from ..payloads import record_fields, region_item, status_item
+from ..records import item_bytes
 from .packets import PAYLOAD
 
 _SETTLING = 5  # clocks from a new address to its byte: the RAM's two, and the registers after it
 
 
-class Reporter(wiring.Component):
-    """Counts the regions on `r`, which come 2 clocks apart at least, and keeps the first `slots`.
+class RecordSender(wiring.Component):
+    """Counts the regions on `r`, which come 2 clocks apart at least, and keeps the first ones.
 
-    After the frame's last record and a clock of `start`, it sends the count and then the records
-    on `o`, a byte in 7 clocks at most. The next frame's records may come once that is done.
+    After the frame's last record and a clock of `start`, it sends them and then a status on `o`,
+    a byte in 7 clocks at most. The next frame's records may come once that is done.
     """
 
-    def __init__(self, layout: data.StructLayout, slots: int) -> None:
-        self._slots = slots  # one less than a power of two: address 0 stands for the count
-        self.fields = [name for name in wire.RECORD_BYTES if name in layout.members]
+    def __init__(self, layout: data.StructLayout, identity: wire.Identity) -> None:
+        self._slots = identity.record_slots  # one less than a power of two
+        self._size = identity.size
         super().__init__({"r": In(free_running(layout)), "start": In(1), "o": Out(PAYLOAD)})
 
     def elaborate(self, platform: object) -> Module:
         m, r, o = Module(), self.r, self.o
-        layout = data.StructLayout({name: len(r.p[name]) for name in self.fields})
-        m.submodules.ram = ram = Ram(layout.size, self._slots + 1)
+        layout = data.StructLayout({name: len(r.p[name]) for name in record_fields(r.p.shape())})
+        m.submodules.ram = ram = Ram(layout.size, self._slots + 1)  # the last word takes the rest
         count = Signal(len(r.p.x0) + len(r.p.y0) + 1)
         kept, given = (Signal(range(self._slots + 1), name=name) for name in ("kept", "given"))
         found, closed, started = Signal(), Signal(), Signal()
@@ -39,25 +41,23 @@ class Reporter(wiring.Component):
             found.eq(arrived & (record.x0 <= record.x1)),
             closed.eq(closed | ending),
             started.eq(started | self.start),
-            ram.w_en.eq(found & ~kept.all()),
-            *(record[name].eq(r.p[name]) for name in self.fields),
+            *(record[name].eq(r.p[name]) for name in layout.members),
         ]
         with m.If(found):
             m.d.sync += [count.eq(count + 1), kept.eq(kept + ~kept.all())]
-        m.d.comb += ram.w_data.eq(delayed(m, record, 2, "record"))
+        m.d.comb += [ram.w_en.eq(found), ram.w_data.eq(delayed(m, record, 1, "record"))]
         m.d.comb += [ram.w_addr.eq(kept), ram.r_addr.eq(given)]
 
-        stored = layout(ram.r_data)
-        padded = Cat(stored[name] | Const(0, 8 * wire.RECORD_BYTES[name]) for name in self.fields)
-        item = Signal(len(padded), reset_less=True)
-        index, is_count, item_ends = Signal(range(len(item) // 8)), Signal(), Signal()
+        region = region_item(m, self._size, layout(ram.r_data))
+        item = Signal(8 * item_bytes(self._size), reset_less=True)
+        index, is_status, item_ends = Signal(range(len(item) // 8)), Signal(), Signal()
         m.d.comb += o.p.kind.eq(wire.Reply.RECORDS)
         m.d.sync += [
-            is_count.eq(given == 0),
-            item.eq(Mux(is_count, count, padded)),
+            is_status.eq(given == kept),
+            item.eq(Mux(is_status, status_item(m, closes=1, found=count), region)),
             item_ends.eq(index == len(item) // 8 - 1),
             o.p.byte.eq(item.word_select(index, 8)),
-            o.p.last.eq(item_ends & (given == kept)),
+            o.p.last.eq(item_ends & is_status),
         ]
 
         settled, taken = Signal(_SETTLING), Signal()

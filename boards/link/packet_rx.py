@@ -6,10 +6,10 @@ from amaranth.lib.wiring import In, Out
 
 from ...hdl.ram import Ram
 from .. import wire
-from .packets import PAYLOAD, Cursor, Ring, add_crc
+from .packets import PAYLOAD, PacketCursor, SlotRing, add_crc
 
 # What the receiving half tells the sending half.
-NEWS = wiring.Signature(
+ACKS = wiring.Signature(
     {
         "heard": Out(1),  # for one clock: a sound packet has arrived, in order or not
         "resend": Out(1),  # with `heard`: it is a RESEND
@@ -19,21 +19,21 @@ NEWS = wiring.Signature(
 )
 
 
-class Inbox(wiring.Component):
+class PacketRx(wiring.Component):
     """Stores each packet from `i` in a slot, and keeps it only if it is sound and next in order.
 
-    `i` comes from a `uart.Receiver`. `o` gives the kept requests' payloads, a byte in three clocks
+    `i` comes from a `UartRx`. `o` gives the kept requests' payloads, a byte in three clocks
     at most, from a few clocks after a packet's end. A request that finds no free slot is dropped,
     and so stays unacknowledged. `hello` is high for one clock after a HELLO.
     """
 
     i: In(stream.Signature(8, always_ready=True))
     o: Out(PAYLOAD)
-    news: Out(NEWS)
+    acks: Out(ACKS)
     hello: Out(1)
 
     def __init__(self, slots: int) -> None:
-        self._ring = Ring(slots)
+        self._ring = SlotRing(slots)
         super().__init__()
 
     def elaborate(self, platform: object) -> Module:
@@ -45,8 +45,8 @@ class Inbox(wiring.Component):
         return m
 
     def _store(self, m: Module, ram: Ram, delivered: Signal) -> None:
-        m.submodules.writer = cursor = Cursor()
-        at, byte, news = cursor.at, self.i.payload, self.news
+        m.submodules.writer = cursor = PacketCursor()
+        at, byte, acks = cursor.at, self.i.payload, self.acks
         check = add_crc(m, clear=at.start)
         room, starts, ends, sound = Signal(), Signal(), Signal(), Signal()
         hello, numbered, in_order = Signal(), Signal(), Signal()
@@ -56,40 +56,40 @@ class Inbox(wiring.Component):
             ends.eq(byte == wire.END),
             sound.eq(check.match_detected),
             cursor.step.eq(self.i.valid & (starts | ~at.start)),
-            news.heard.eq(self.i.valid & at.end & ends & sound),
-            self.hello.eq(news.heard & hello),
+            acks.heard.eq(self.i.valid & at.end & ends & sound),
+            self.hello.eq(acks.heard & hello),
         ]
         m.d.comb += [
             check.data.eq(byte),
             check.valid.eq(self.i.valid),
             ram.w_en.eq(self.i.valid & room),
-            ram.w_addr.eq(self._ring.address(news.expected, cursor)),
+            ram.w_addr.eq(self._ring.address(acks.expected, cursor)),
             ram.w_data.eq(byte),
         ]
         with m.If(at.start):  # decided once, so that a packet is never half written
-            m.d.sync += room.eq(self._ring.has_room(news.expected, delivered))
+            m.d.sync += room.eq(self._ring.has_room(acks.expected, delivered))
         with m.If(self.i.valid & at.kind):
             m.d.sync += [
                 hello.eq(byte == wire.Request.HELLO),
-                news.resend.eq(byte == wire.Request.RESEND),
+                acks.resend.eq(byte == wire.Request.RESEND),
                 numbered.eq((byte & wire.NUMBERED).any()),
             ]
         with m.If(self.i.valid & at.sequence):
-            m.d.sync += in_order.eq(byte == news.expected)
+            m.d.sync += in_order.eq(byte == acks.expected)
         with m.If(self.i.valid & at.ack):
-            m.d.sync += news.ack.eq(byte)
+            m.d.sync += acks.ack.eq(byte)
 
         # Counting a packet commits it. Otherwise the next one overwrites its slot.
         commit = Signal()
-        m.d.sync += commit.eq(news.heard & numbered & in_order & room)
+        m.d.sync += commit.eq(acks.heard & numbered & in_order & room)
         with m.If(commit):
-            m.d.sync += news.expected.eq(news.expected + 1)
+            m.d.sync += acks.expected.eq(acks.expected + 1)
 
     def _deliver(self, m: Module, ram: Ram, delivered: Signal) -> None:
-        m.submodules.reader = cursor = Cursor()
+        m.submodules.reader = cursor = PacketCursor()
         at = cursor.at
         waiting = Signal()
-        m.d.sync += waiting.eq(self._ring.has_any(self.news.expected, delivered))
+        m.d.sync += waiting.eq(self._ring.has_any(self.acks.expected, delivered))
         m.d.comb += [
             ram.r_addr.eq(self._ring.address(delivered, cursor)),
             self.o.valid.eq(cursor.settled & at.payload),

@@ -9,40 +9,40 @@ from amaranth.lib.wiring import In, Out
 
 from ...hdl.ram import Ram
 from .. import wire
-from .inbox import NEWS
-from .packets import PAYLOAD, Cursor, Ring, add_crc
+from .packet_rx import ACKS
+from .packets import PAYLOAD, PacketCursor, SlotRing, add_crc
 
 
-class Outbox(wiring.Component):
+class PacketTx(wiring.Component):
     """Fills numbered replies from `i`, and sends them on `o`, again if the host asks.
 
     `i` takes a byte in three clocks at most, and stalls while every slot is unacknowledged. A
     packet leaves once it is full, or after a byte marked `last`; its kind is its first byte's.
-    `o` goes to a `uart.Transmitter`. It sends `identity` after a reset, and an ACK when a request
+    `o` goes to a `UartTx`. It sends `identity` after a reset, and an ACK when a request
     has been heard and there is no other reply to carry the acknowledgement.
     """
 
     i: In(PAYLOAD)
-    news: In(NEWS)
+    acks: In(ACKS)
     o: Out(stream.Signature(8))
 
     def __init__(self, identity: wire.Identity) -> None:
         self._identity = identity
-        self._ring = Ring(identity.reply_slots)
+        self._ring = SlotRing(identity.reply_slots)
         super().__init__()
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.ram = ram = Ram(8, self._ring.depth)
         filled, acknowledged = self._ring.counter("filled"), Signal(8)
-        with m.If(self.news.heard):
-            m.d.sync += acknowledged.eq(self.news.ack)
+        with m.If(self.acks.heard):
+            m.d.sync += acknowledged.eq(self.acks.ack)
         self._fill(m, ram, filled, acknowledged)
         self._send(m, ram, filled, acknowledged)
         return m
 
     def _fill(self, m: Module, ram: Ram, filled: Signal, acknowledged: Signal) -> None:
-        m.submodules.writer = cursor = Cursor()
+        m.submodules.writer = cursor = PacketCursor()
         at = cursor.at
         room, padding = Signal(), Signal()
         m.d.sync += room.eq(self._ring.has_room(filled, acknowledged))
@@ -63,7 +63,7 @@ class Outbox(wiring.Component):
     def _send(self, m: Module, ram: Ram, filled: Signal, acknowledged: Signal) -> None:
         greeting = bytes(wire.Packet(wire.Reply.IDENTITY, payload=bytes(self._identity)))
         m.submodules.rom = rom = Ram(8, len(greeting), init=greeting, writable=False)
-        m.submodules.reader = cursor = Cursor()
+        m.submodules.reader = cursor = PacketCursor()
         at = cursor.at
         check = add_crc(m, clear=at.start)
 
@@ -78,7 +78,7 @@ class Outbox(wiring.Component):
             (at.kind | at.payload, ram_or_rom),
             (at.kind & ~stored & ~greet, wire.Reply.ACK),
             (at.sequence, sent),
-            (at.ack, self.news.expected),
+            (at.ack, self.acks.expected),
             (at.crc_high, check.crc[8:]),
             (at.crc_low, check.crc[:8]),
             (at.end, wire.END),
@@ -117,7 +117,7 @@ class Outbox(wiring.Component):
                     m.next = "fetch"
         m.d.comb += self.o.valid.eq(fsm.ongoing("offer"))
 
-        with m.If(self.news.heard):
+        with m.If(self.acks.heard):
             m.d.sync += owed.eq(1)
-            with m.If(self.news.resend):
+            with m.If(self.acks.resend):
                 m.d.sync += rewind.eq(1)

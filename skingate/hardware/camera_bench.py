@@ -7,27 +7,31 @@ import numpy as np
 
 from ..boards.camera.options import CameraOptions
 from ..boards.designs import SCREEN
+from ..boards.link.uart import MIN_CLOCKS_PER_BIT
 from ..boards.screen.controls import SAMPLE_SECONDS
-from ..boards.screen.dvi import HORIZONTAL, LANES, VERTICAL
+from ..boards.screen.dvi import LANES, scans
 from ..boards.screen.top import Screen
 from ..golden import Pipeline
 from ..hdl import Design
 from ..sim.camera import Ov7670, Rig
-from ..sim.monitor import Frame, NoSignal, first_frame
+from ..sim.monitor import DviFrame, NoSignal, first_frame
 
 SPEEDUP = 1000
 CLOCKS = {"sync": SCREEN.clock_mhz, **SCREEN.more_mhz}
+BAUD = int(SCREEN.clock_mhz * 1e6) // MIN_CLOCKS_PER_BIT
 MISSING, SILENT, BROKEN, PATTERN = (1 << led for led in range(4))
 _STEP_SECONDS = 0.0005
 _SET_UP_SECONDS = 0.02  # far more than it takes
 
 
-def screen_design(pipeline: Pipeline, options: CameraOptions, family: str | None = None) -> Design:
-    screen = Screen(pipeline, options, SCREEN.clock_mhz * 1e6, SPEEDUP)
+def screen_design(
+    pipeline: Pipeline, options: CameraOptions, family: str | None = None, tunable: bool = False
+) -> Design:
+    screen = Screen(pipeline, options, SCREEN.clock_mhz * 1e6, BAUD, SPEEDUP, tunable)
     return Design.of(screen, family=family, domains=SCREEN.more_mhz)
 
 
-class Desk:
+class CameraBench:
     """Powers up `design`, with `camera` plugged in. Use it as a context manager."""
 
     def __init__(self, design: Design, camera: Ov7670) -> None:
@@ -75,14 +79,15 @@ class Desk:
         self.wait(just_before_the_next - self.rig.seconds)
         self.camera.stopped = True
 
-    def look(self) -> Frame:
+    def look(self) -> DviFrame:
         """What the monitor makes of the next whole frame."""
         return first_frame(self.listen())
 
     def listen(self) -> np.ndarray:
         """Each lane's bits, for long enough to hold a whole frame."""
         height, width, _ = self.camera.pictures[0].shape
-        period = (width + HORIZONTAL.length) * (height + VERTICAL.length) / (CLOCKS["pixel"] * 1e6)
+        across, down = scans((width, height))
+        period = across.total * down.total / (CLOCKS["pixel"] * 1e6)
         lanes = self.rig.run(2.01 * period, record=dict.fromkeys(("rising", "falling"), "shift"))
         levels = np.stack([lanes["rising"], lanes["falling"]], axis=1).reshape(-1, 1)
         return np.unpackbits(levels, axis=1, count=LANES, bitorder="little")

@@ -1,7 +1,4 @@
-"""Each frame's regions and the camera's health, as items in the store."""
-
-from collections.abc import Mapping
-from typing import Any
+"""Each frame's regions and the camera's health, as items in the ring buffer."""
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
@@ -9,28 +6,34 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from ...hdl.stages.records import exceeds
-from ...hdl.streams import fields_of, free_running
-from .layout import BANK_BITS, REGION, REGION_TAG, STATUS, STATUS_TAG, WORD_BYTES
-from .store import FILL, POINTER_BITS, banks
+from ...hdl.streams import free_running
+from ..payloads import region_item, status_item
+from ..records import STATUS
+from .layout import BANK_BITS, WORD_BYTES
+from .ring_buffer import FILL, POINTER_BITS, banks
 
 HEALTH = data.StructLayout(
     {name: STATUS[name] for name in ("identified", "streaming", "overflows", "faults")}
 )
 BACKLOG = 1024  # items; a frame that starts behind so many is dropped whole
-_WORD_BITS = 8 * WORD_BYTES
+_WORD_BITS = 8 * WORD_BYTES  # half an item
 
 
-class Journal(wiring.Component):
+class RegionLogger(wiring.Component):
     """While `enable` is high, writes a frame's first `slots` records from `r`, and then a status.
 
     Records may come 2 clocks apart, and each is written within 2 clocks. Only whole frames are
-    written. If the ring is empty, a status also comes at the start and after `patience` clocks
-    (rounded up to a power of two) without one, so that a host hears of a silent camera.
+    written, and only once `begun` is high. If the ring is empty, a status also comes at the start
+    and after `timeout` clocks (rounded up to a power of two) without one, so that a host hears of
+    a silent camera.
     """
 
-    def __init__(self, record: data.StructLayout, slots: int, patience: int) -> None:
-        self._slots, self._timer_bits = slots, ceil_log2(patience)
-        inputs = {"r": In(free_running(record)), "health": In(HEALTH), "enable": In(1)}
+    def __init__(
+        self, size: tuple[int, int], record: data.StructLayout, slots: int, timeout: int
+    ) -> None:
+        self._size, self._slots, self._timer_bits = size, slots, ceil_log2(timeout)
+        inputs = {"r": In(free_running(record)), "health": In(HEALTH)}
+        inputs |= {"enable": In(1), "begun": In(1)}
         super().__init__(inputs | {"tail": In(POINTER_BITS), "fill": Out(FILL)})
 
     def elaborate(self, platform: object) -> Module:
@@ -47,12 +50,9 @@ class Journal(wiring.Component):
         timer = Signal(self._timer_bits + 1, init=1 << self._timer_bits)
         m.d.sync += timer.eq(timer + ~timer[-1])
 
-        fields = {name: r.p[name] for name in fields_of(r) if name != "last"}
-        region = _item(m, REGION, tag=REGION_TAG, **fields)
+        region = region_item(m, self._size, r.p)
         health = {name: self.health[name] for name in HEALTH.members}
-        status = _item(
-            m, STATUS, tag=STATUS_TAG, closes=closing, frames=frames, found=found, **health
-        )
+        status = status_item(m, closes=closing, frames=frames, found=found, **health)
 
         # A record cannot wait, so it overwrites a status that is half written.
         takes = counts & ~full
@@ -87,17 +87,11 @@ class Journal(wiring.Component):
         """Whether this frame is written, and how many have ended since the first that was."""
         r = self.r
         under_way = Signal(reset_less=True)  # the frame has had a record, before a HELLO even
-        admitted, begun, frames = Signal(), Signal(), Signal(STATUS["frames"])
+        admitted, counting, frames = Signal(), Signal(), Signal(STATUS["frames"])
         with m.If(r.valid):
             m.d.sync += under_way.eq(~r.p.last)
         with m.Elif(~under_way):
-            m.d.sync += admitted.eq(self.enable & room)
-        with m.If(r.valid & r.p.last & (admitted | begun)):
-            m.d.sync += [frames.eq(frames + 1), begun.eq(1)]
+            m.d.sync += admitted.eq(self.begun & room)
+        with m.If(r.valid & r.p.last & (admitted | counting)):
+            m.d.sync += [frames.eq(frames + 1), counting.eq(1)]
         return admitted, frames
-
-
-def _item(m: Module, widths: Mapping[str, int], **fields: Any) -> Value:
-    item = Signal(data.StructLayout(widths))
-    m.d.comb += [item[name].eq(value) for name, value in fields.items()]
-    return item.as_value()
