@@ -45,14 +45,21 @@ class Cascade(wiring.Component):
         self, pipeline: Pipeline, options: Options, marks: Fields, most_lead: float = 0
     ) -> None:
         self._pipeline, self._options, self.lead = pipeline, options, 0
+        self._can_restart = "real" in marks and options.interface in ("bare", "video")
         self._tuning = Tuning.of(pipeline) if options.tunable else None
         self._registers = self._tuning and Registers(self._tuning)
         fields, self.records = pipeline.fields(options.output), record_layout(pipeline, options)
         self._config = StageConfig(
-            fields, fields, options.lanes, options.frame, marks, pipeline.threshold, self.records
+            given=fields,
+            wanted=fields,
+            lanes=options.lanes,
+            size=options.frame,
+            marks=marks,
+            threshold=pipeline.threshold,
+            records=self.records,
+            shortest_line=options.line_beats if options.size else 1,
+            is_raster=options.interface == "video",
         )
-        if options.size:
-            self._config = replace(self._config, shortest_line=options.line_beats)
         self.circuits: list[StageCircuit] = []
         self._names: list[str] = []
         self._by_phase: dict[Phase, Any] = {}
@@ -125,11 +132,15 @@ class Cascade(wiring.Component):
         return circuit
 
     def elaborate(self, platform: Any) -> Module:
-        m, stages = Module(), Module()
-        can_restart = "real" in self._config.marks
-        m.submodules.u = ResetInserter(self.restart)(stages) if can_restart else stages
+        m, restart = Module(), self.restart
+        restarts = {}
         for at, (name, circuit) in enumerate(zip(self._names, self.circuits, strict=True)):
-            stages.submodules[name if name == "u" else f"{name}{at}"] = circuit
+            # It travels along the stages, as one net for them all would be slow.
+            restarts[circuit], placed = restart, circuit
+            if self._can_restart:
+                placed = ResetInserter(restart)(circuit)
+                restart = delayed(m, restart, min(1, circuit.latency), "restart", reset=True)
+            m.submodules[name if name == "u" else f"{name}{at}"] = placed
             if circuit.wide:
                 m.d.comb += circuit.is_wide.eq(self.is_wide)
         wiring.connect(m, wiring.flipped(self.i), self.circuits[0].i)
@@ -137,8 +148,8 @@ class Cascade(wiring.Component):
             wiring.connect(m, before.o, after.i)
         self._give_pixels(m)
         if self.records:
-            self._give_records(m)
-        self._tune(m, stages)
+            self._give_records(m, restarts[self._by_phase[Phase.REGIONS]])
+        self._tune(m, restarts[self._engine])
         return m
 
     def _give_pixels(self, m: Module) -> None:
@@ -153,27 +164,29 @@ class Cascade(wiring.Component):
             m.d.comb += copy_fields(scores, self.scores)
             m.d.comb += self.scores.valid.eq(scores.valid & scores.p.real)
 
-    def _give_records(self, m: Module) -> None:
+    def _give_records(self, m: Module, restart: Value) -> None:
         found, r = self._by_phase[Phase.REGIONS].r, self.r
         wiring.connect(m, found, wiring.flipped(r))
         if overlay := self._by_phase.get(Phase.OVERLAY):
             wiring.connect(m, found, overlay.boxes)
-        if self.records and "area" in self.records.members:
+        if self._can_restart and self.records and "area" in self.records.members:
             # After a restart, an empty record closes a frame that has had others.
             is_open = Signal()
-            closes = is_open & delayed(m, self.restart, 1, "restarted")
+            closes = is_open & delayed(m, restart, 1, "restarted")
             m.d.sync += is_open.eq(Mux(r.valid, ~r.p.last, is_open))
             with m.If(closes):
                 m.d.comb += [r.valid.eq(1), r.p.last.eq(1), r.p.x0.eq(-1), r.p.x1.eq(0)]
 
-    def _tune(self, m: Module, stages: Module) -> None:
+    def _tune(self, m: Module, restart: Value) -> None:
         """A change waits until every stage has taken the threshold of the frame before."""
         starts: Value = self._engine.i.valid & self._engine.i.p.first
         if self._latches:
             arrives = self._latches[-1].i.valid & self._latches[-1].i.p.first
             most = self.latency + 2 * sum(each.lines + 1 for each in self.circuits)
             on_the_way = Signal(range(most + 1))  # frames' first beats
-            stages.d.sync += on_the_way.eq(on_the_way + starts - arrives)
+            # A restart reaches the last stage late, and beats may arrive there meanwhile.
+            leaves = arrives & on_the_way.any()
+            m.d.sync += on_the_way.eq(Mux(restart, 0, on_the_way + starts - leaves))
             starts &= delayed(m, on_the_way == 0, 1, "all_arrived")
         level = Signal(8, init=self._pipeline.threshold)
         m.d.comb += [latch.level.eq(level) for latch in self._latches]

@@ -17,7 +17,7 @@ def delayed(m: Module, value: Any, clocks: int, name: str, *, reset: bool = Fals
 
 
 def load_enable(enable: Value, register: Any, value: Any) -> Any:
-    """Load a register that has a reset. An `If` would put that reset in a slow clock enable."""
+    """Load a register through its LUT. An `If` would use a clock enable, which is slower."""
     old = Value.cast(register)
     return old.eq(old ^ (old ^ Value.cast(value)) & enable.as_signed())
 
@@ -42,19 +42,20 @@ def plus_one(count: Value) -> Value:
     return Cat(~count[0], count[1:] + count[0])[: len(count)] if len(count) else count
 
 
-def position(m: Module, bits: int, step: Any, wrap: Any, name: str, reset: bool = True) -> Value:
+def position(m: Module, bits: int, step: Any, wrap: Any, name: str) -> Value:
     """A count of `step`s, which returns to zero on one that comes with `wrap`."""
-    count = Signal(bits, name=name, reset_less=not reset)
+    count = Signal(bits, name=name)
     with m.If(step):
         m.d.sync += count.eq(Mux(wrap, 0, plus_one(count)))
     return count
 
 
 def late_position(m: Module, bits: int, step: Value, wrap: Value, name: str) -> Value:
-    """A `position`, a clock late. A reset acts as a wrap, so no gate is in front of its enable."""
-    steps, wraps = Signal(init=1), Signal(init=1)
-    m.d.sync += [steps.eq(step), wraps.eq(wrap)]
-    return position(m, bits, steps, wraps, name, reset=False)
+    """A `position`, a clock late. It has no enable, and clears straight from a register."""
+    count, steps = Signal(bits, name=name, reset_less=True), delayed(m, step, 1, f"{name}_steps")
+    clears = Signal(init=1, name=f"{name}_clears")
+    m.d.sync += [clears.eq(step & wrap), count.eq(Mux(clears, 0, count + steps))]
+    return count
 
 
 def toggles(count: Value, step: Value) -> Value:

@@ -9,7 +9,7 @@ from typing import Any, Self
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 
-from .flops import at_line_start, delayed, load_enable, plus_one
+from .flops import at_line_start, delayed, late_position, load_enable, position
 from .ram import Ram
 from .stage import StageConfig
 
@@ -46,13 +46,14 @@ class Flow:
 
 
 def columns(
-    m: Module, flow: Flow, read: Beat, radius: int, line_beats: int
+    m: Module, flow: Flow, read: Beat, radius: int, config: StageConfig
 ) -> tuple[Flow, list[list[Pixel]]]:
     """The flow `radius` lines later, and for each lane its column of `read`, from the top."""
     if not radius:
         return flow, [[pixel] for pixel in read]
     both = [passed | pixel for passed, pixel in zip(flow.carried, read, strict=True)]
-    now = replace(flow, carried=both).later(m, Ram.latency)
+    ahead = replace(flow, carried=both).later(m, Ram.latency - 1)
+    now = ahead.later(m, 1)
 
     # One word holds a whole column, which moves up a line as it is written back.
     lines = [now.carried]
@@ -60,13 +61,13 @@ def columns(
         lines.append(_like(both if age <= radius else read, f"line{age}"))
     stored = [(age, *place) for age in range(1, len(lines)) for place in _places(lines[age])]
     word = Cat(lines[age][lane][name] for age, lane, name in stored)
-    m.submodules.lines = ram = Ram(len(word), max(line_beats, 2))
+    m.submodules.lines = ram = Ram(len(word), max(config.line_beats, 2))
     bits = len(ram.r_addr)
     m.d.comb += [
-        ram.r_addr.eq(_column(m, bits, flow, "read_x")),
+        ram.r_addr.eq(_read_address(m, bits, flow, config.is_raster)),
         word.eq(ram.r_data),
         ram.w_en.eq(now.valid),
-        ram.w_addr.eq(_column(m, bits, now, "write_x")),
+        ram.w_addr.eq(late_position(m, bits, ahead.valid, ahead.marks.last, "write_x")),
         ram.w_data.eq(Cat(lines[age - 1][lane][name] for age, lane, name in stored)),
     ]
 
@@ -147,22 +148,23 @@ def with_held_marks(m: Module, early: Flow, late: Flow) -> Flow:
     """
     top, real, ends = (Signal(name=name, reset_less=True) for name in ("top", "real", "ends"))
     starts_line = at_line_start(m, late.valid, late.marks.last, "starts")
-    with m.If(Mux(late.valid, late.marks.last, starts_line)):
-        m.d.sync += [top.eq(early.marks.top), real.eq(early.marks.real)]
-    with m.If(early.valid & early.marks.last):
-        m.d.sync += ends.eq(early.marks.end)
+    is_between = Mux(late.valid, late.marks.last, starts_line)
+    m.d.sync += load_enable(is_between, Cat(top, real), Cat(early.marks.top, early.marks.real))
+    m.d.sync += load_enable(early.valid & early.marks.last, ends, early.marks.end)
     marks = Signal.like(late.marks)
     m.d.comb += [marks.eq(late.marks), marks.top.eq(top), marks.real.eq(real)]
     m.d.comb += [marks.first.eq(top & real & starts_line), marks.end.eq(ends & late.marks.last)]
     return replace(late, marks=marks)
 
 
-def _column(m: Module, bits: int, flow: Flow, name: str) -> Value:
-    """Its reset comes a clock late, from one register, so only one LUT lies before its enable."""
-    x, was_reset = Signal(bits, name=name, reset_less=True), Signal(init=1)
-    m.d.sync += was_reset.eq(0)
-    with m.If(was_reset | flow.valid):
-        m.d.sync += x.eq(Mux(was_reset | flow.marks.last, 0, plus_one(x)))
+def _read_address(m: Module, bits: int, flow: Flow, is_raster: bool) -> Value:
+    """A beat's column."""
+    if not is_raster:
+        return position(m, bits, flow.valid, flow.marks.last, "read_x")
+    # With no gaps, `valid` need only start it. The pause gives time to clear it from a register.
+    x, clears = Signal(bits, name="read_x", reset_less=True), Signal(init=1)
+    m.d.sync += clears.eq(flow.valid & flow.marks.last)
+    m.d.sync += x.eq(Mux(clears, 0, Cat(x[0] ^ flow.valid, x[1:] + x[0])))
     return x
 
 

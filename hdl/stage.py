@@ -19,7 +19,7 @@ class StageConfig:
 
     `marks` travel beside them. `threshold` is the pipeline's, unless it is a given field.
     `records` is the layout of the regions that the chain finds. No line has fewer beats than
-    `shortest_line`.
+    `shortest_line`, and in a raster lines have no gaps, and a pause after each.
     """
 
     given: Fields
@@ -30,6 +30,7 @@ class StageConfig:
     threshold: int = 0
     records: data.StructLayout | None = None
     shortest_line: int = 1
+    is_raster: bool = False
 
     @property
     def line_beats(self) -> int:

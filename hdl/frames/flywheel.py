@@ -15,8 +15,8 @@ class Flywheel(wiring.Component):
     """Counts the clocks of each line in `x`, which is 0 five clocks after `de` rises.
 
     If `measures` is high as `de` rises, the line that this ends gives the `period`, which is its
-    clocks less 4. While `measures` is low, `x` also starts again at each period with no `de`. `line_starts`
-    is high a clock after `x` is 0, and `de_rose` a clock after the rise.
+    clocks less 4. While `measures` is low, `x` also starts again at each period with no `de`.
+    `line_starts` is high a clock after `x` is 0, and `de_rose` a clock after the rise.
     """
 
     def __init__(self, bits: int) -> None:
@@ -47,7 +47,8 @@ class SyncDelay(wiring.Component):
 
     For each direction, a counter keeps the place of the last edge within a line, by a `Flywheel`'s
     `period`, and a shift register has a bit for each line on the way. With `is_long` it takes
-    `more_lines` more. `clocks` is at least `SHORTEST_DELAY`, and less than a line. `edge` is high a clock after `i` changes.
+    `more_lines` more. `clocks` is at least `SHORTEST_DELAY`, and less than a line.
+    `edge` is high a clock after `i` changes.
     """
 
     def __init__(self, bits: int, clocks: int, lines: int, more_lines: int) -> None:

@@ -36,8 +36,8 @@ def depth_shape(options: Options) -> Shape:
 def decode_size(width: Value, height: Value, lanes: int) -> dict[str, Value]:
     """`span` is a line's beats less 2, and `depth` a frame's lines less 2.
 
-    Either is negative only if there is a single one, so a sign bit tells that, and `two_beats` and
-    `two_lines` tell of a zero. `spare` has a bit for each lane that a line's last beat leaves unused.
+    So a sign bit tells of a single one, as `two_beats` and `two_lines` tell of two. `spare` has a
+    bit for each lane that a line's last beat leaves unused.
     """
     less, bits = width - (1 + lanes), exact_log2(lanes)
     spare = Cat(0, *(less[:bits] < lane for lane in range(1, lanes)))

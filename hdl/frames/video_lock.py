@@ -6,7 +6,7 @@ from amaranth import Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..flops import delayed, equal, plus_one
+from ..flops import delayed, equal, load_enable, plus_one
 from ..options import Options
 from ..stage import marked_beat
 from ..streams import free_running
@@ -61,8 +61,7 @@ class VideoLock(wiring.Component):
         # Two clocks after DE rises: where does the line lie in its frame?
         saw_vsync, is_top = Signal(init=1), Signal()
         m.d.sync += saw_vsync.eq((saw_vsync | vsync.edge) & ~flywheel.de_rose)
-        with m.If(flywheel.de_rose):
-            m.d.sync += is_top.eq(saw_vsync | vsync.edge)
+        m.d.sync += load_enable(flywheel.de_rose, is_top, saw_vsync | vsync.edge)
         new_line = delayed(m, flywheel.de_rose, 1, "new_line")
         y = Signal(range(self._options.frame[1] + 1), reset_less=True)
         with m.If(new_line):

@@ -84,7 +84,7 @@ class FeatureExtractor(wiring.Component):
     def _neighbours(self, m: Module, flow: Flow, luma: Value) -> None:
         """The window is centred on the line above, so that no other feature waits for a line."""
         luma |= Const(0, 8)
-        _, (column,) = columns(m, flow, [{"y": luma}], 1, self._config.line_beats)
+        _, (column,) = columns(m, flow, [{"y": luma}], 1, self._config)
         now = flow.later(m, _COLUMN_CLOCKS)
         here = delayed(m, luma, _COLUMN_CLOCKS, "y")
         found = {(0, 0): here}

@@ -38,7 +38,7 @@ class Window(StageCircuit):
 
         flow = Flow.of(self.i, config, carried)
         read = Flow.lanes_of(self.i, config, reads)
-        flow, windows = columns(m, flow, read, radius, config.line_beats)
+        flow, windows = columns(m, flow, read, radius, config)
         centred = flow
         flow, found = _compute(m, flow, [_nodes(down(sources(given, each))) for each in windows])
         flow, windows = rows(m, flow, found, radius)
