@@ -1,5 +1,6 @@
 """What `verify` sends: all colours or random frames, and on live video a pulled cable."""
 
+from dataclasses import replace
 from math import ceil
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,14 @@ _AFTER_PULL = 2  # frames, so that a stage that remembers one is seen to use it
 def verify_circuit(
     pipeline: Pipeline, options: "Options", simulator: str | None, stalls: bool
 ) -> Totals:
+    totals = _run(pipeline, options, simulator, stalls)
+    if options.mode and options.max_size and not pipeline.is_per_pixel:
+        # A bench with a timing sends no other, so changes of mode take a second one.
+        totals += _run(pipeline, replace(options, timing=None), simulator, stalls)
+    return totals
+
+
+def _run(pipeline: Pipeline, options: "Options", simulator: str | None, stalls: bool) -> Totals:
     from ..sim import Bench
     from ..sim.traffic import random_frames
 

@@ -120,10 +120,12 @@ def test_verify_sends_all_colours_on_video(sent, circuit, shapes):
     assert np.array_equal(np.concatenate(sent, None)[: 3 << 24], all_colours().ravel())
 
 
-def test_verify_changes_the_mode_if_the_size_is_free(sent):
-    skingate.verify(OPEN, simulator="amaranth", interface="video", max_size=(40, 12))
-    assert sent.pop(-3) is None
-    assert len({frame.shape for frame in sent}) > 3 and sent[-1].shape == sent[-2].shape
+@pytest.mark.parametrize("timing", [None, TINY])
+def test_verify_changes_the_mode_if_the_size_is_free(sent, timing):
+    skingate.verify(OPEN, simulator="amaranth", interface="video", max_size=(40, 12), timing=timing)
+    shapes = [frame.shape[:2] for frame in sent if frame is not None]
+    assert len(set(shapes)) > 3 and ((6, 16) in shapes) == bool(timing)
+    assert sent[-3] is None and shapes[-1] == shapes[-2]
 
 
 @pytest.mark.parametrize(
