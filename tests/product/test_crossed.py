@@ -213,7 +213,9 @@ QUICK = sample(5, 0, engine=("kovac", "bayes-small"), lanes=(1, 2), simulator=("
 LIVE = {"interface": ("video",), "stages": AXES["stages"][1:], "lanes": (1, 2)}
 SLOW = [
     *sample(22, 0, simulator=("amaranth", "cocotb", "testbench"))[:14],  # the first bring most
-    *sample(5, 0, lanes=(1, 2), simulator=("compiled", "netlist")),
+    *sample(3, 0, lanes=(1, 2), simulator=("compiled",)),
+    # A netlist of the larger engines' multipliers takes many minutes.
+    *sample(2, 0, engine=("kovac", "bayes-small"), lanes=(1, 2), simulator=("netlist",)),
     *(
         sample(1, seed, simulator=(simulator,), **LIVE | {"engine": (engine,)})[0]
         for seed, simulator in enumerate(AXES["simulator"])
