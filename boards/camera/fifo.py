@@ -5,59 +5,54 @@ from typing import Any
 
 from amaranth import Fragment, Module, Signal
 from amaranth.lib import cdc, data, stream, wiring
-from amaranth.lib.fifo import AsyncFIFOBuffered
+from amaranth.lib.fifo import AsyncFIFO
 from amaranth.lib.wiring import In, Out
 
+from ...hdl.flops import delayed
+from ...hdl.interfaces.skid_buffer import SkidBuffer
 from ...hdl.streams import free_running
+
+PCLK = "pclk"  # the camera's own clock domain. It has no reset, as that clock may stop
 
 
 class FrameFifo(wiring.Component):
-    """Holds `depth` beats between `i` in `sync` and `o` in `domain`. One a clock, 4 clocks later.
+    """Holds `depth` beats between `i`, in the domain `PCLK`, and `o`. One beat a clock.
 
-    If it fills, or `enable` is low, it drops what it holds and all up to the next frame's first
-    beat. `cut` is high meanwhile, and `overflow` pulses once if it filled. Both are in `domain`.
+    A beat takes 2 periods of `PCLK` and 3 clocks. If the FIFO fills, `overflow` pulses, and it
+    drops what it holds and all up to the next frame. It also drops all while `enable`, which may be
+    asynchronous, is low. `cut` is high in both cases. A reset does not empty it.
     """
 
-    def __init__(self, layout: data.Layout, depth: int, domain: str) -> None:
-        self._depth, self._domain = depth, domain
+    def __init__(self, layout: data.Layout, depth: int) -> None:
+        self._depth = depth
         streams = {"i": In(free_running(layout)), "o": Out(stream.Signature(layout))}
         super().__init__(streams | {"enable": In(1), "cut": Out(1), "overflow": Out(1)})
 
     def elaborate(self, platform: Any) -> Module:
-        m, i, o, domain = Module(), self.i, self.o, self._domain
-        fifo = AsyncFIFOBuffered(
-            width=i.p.shape().size, depth=self._depth + 1, w_domain="sync", r_domain=domain
-        )
-        m.submodules.fifo = Fragment.get(fifo, _SynchronousReset(domain))
-        m.submodules.overflow = overflow = cdc.PulseSynchronizer("sync", domain)
-        dropping = Signal(init=1)
-        m.d.comb += [fifo.w_data.eq(i.p), fifo.w_en.eq(i.valid & (~dropping | i.p.first))]
-        m.d.sync += overflow.i.eq(fifo.w_en & ~fifo.w_rdy)
-        with m.If(fifo.w_en):
-            m.d.sync += dropping.eq(~fifo.w_rdy)
-        with m.If(~self.enable):
-            m.d.comb += fifo.w_en.eq(0)
-            m.d.sync += dropping.eq(1)
+        m, i, o, layout = Module(), self.i, self.o, self.i.p.shape()
+        fifo = AsyncFIFO(width=layout.size, depth=self._depth, w_domain=PCLK, r_domain="sync")
+        m.submodules.fifo = Fragment.get(fifo, _NoAsynchronousReset())
+        dropping = Signal()
+        is_wanted = i.valid & i.p.first | ~dropping & ~(fifo.w_en & ~fifo.w_rdy)
+        m.d[PCLK] += [dropping.eq(~is_wanted), fifo.w_en.eq(i.valid & is_wanted)]
+        m.d[PCLK] += fifo.w_data.eq(i.p)
 
-        # A beat takes a clock longer to cross than this, so a frame's first one is never dropped.
-        m.submodules.cut = cdc.FFSynchronizer(dropping, self.cut, o_domain=domain, init=1)
-        m.d.comb += [
-            o.p.eq(fifo.r_data),
-            o.valid.eq(fifo.r_rdy & ~self.cut),
-            fifo.r_en.eq(o.ready | self.cut),
-            self.overflow.eq(overflow.o),
-        ]
+        # A beat takes longer to cross than `dropping`, so a frame's first one is never dropped.
+        has_overflowed, is_enabled = Signal(), Signal()
+        m.submodules.dropping = cdc.FFSynchronizer(dropping, has_overflowed)
+        m.submodules.enable = cdc.FFSynchronizer(self.enable, is_enabled)
+        m.d.sync += self.overflow.eq(has_overflowed & ~delayed(m, has_overflowed, 1, "before"))
+        m.d.sync += self.cut.eq(has_overflowed | ~is_enabled)
+
+        m.submodules.skid = skid = SkidBuffer(layout)  # a block RAM's output is late
+        wiring.connect(m, fifo.r_stream, skid.i)
+        m.d.comb += [o.p.eq(skid.o.p), o.valid.eq(skid.o.valid & ~self.cut)]
+        m.d.comb += skid.o.ready.eq(o.ready | self.cut)
         return m
 
 
-class _SynchronousReset:
-    """Stands in for the FIFO's platform, as our Verilog printer has no asynchronous reset."""
+class _NoAsynchronousReset:
+    """A platform that leaves out the FIFO's unused reset, which `hdl.verilog` could not print."""
 
-    def __init__(self, domain: str) -> None:
-        self._domain = domain
-
-    def get_async_ff_sync(self, reset: cdc.AsyncFFSynchronizer) -> cdc.FFSynchronizer:
-        # Four stages outlast the two that bring the write pointer across.
-        return cdc.FFSynchronizer(
-            reset.i, reset.o, o_domain=self._domain, init=1, reset_less=False, stages=4
-        )
+    def get_async_ff_sync(self, synchronizer: cdc.AsyncFFSynchronizer) -> Module:
+        return Module()

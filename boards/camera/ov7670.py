@@ -4,8 +4,8 @@
 from math import ceil
 from typing import Any
 
-from amaranth import DomainRenamer, Module, Signal, Value
-from amaranth.lib import stream, wiring
+from amaranth import ClockDomain, DomainRenamer, Module, Signal, Value
+from amaranth.lib import cdc, stream, wiring
 from amaranth.lib.wiring import Out
 
 from ...golden import Pipeline, Rule
@@ -16,7 +16,7 @@ from ...hdl.interfaces.stream_input import input_beat
 from ...hdl.streams import beat, copy_fields
 from ...support.errors import InputError
 from .capture import Capture
-from .fifo import FrameFifo
+from .fifo import PCLK, FrameFifo
 from .options import STANDARD, CameraOptions
 from .pins import PCLK_HZ, PINS
 from .supervisor import Supervisor
@@ -75,8 +75,10 @@ class Camera(wiring.Component):
             m.d.sync += [phase.eq(0), pins.xclk.eq(~pins.xclk)]
 
         m.submodules.supervisor = supervisor = self._supervisor
-        m.submodules.capture = capture = Capture(options)
-        for name in ("pclk", "vsync", "href", "data"):
+        m.domains += (pclk := ClockDomain(PCLK, reset_less=True, local=True))
+        m.d.comb += pclk.clk.eq(pins.pclk)
+        m.submodules.capture = capture = DomainRenamer(PCLK)(Capture(options))
+        for name in ("vsync", "href", "data"):
             m.d.comb += getattr(capture, name).eq(getattr(pins, name))
         for name in ("reset_n", "sioc", "siod_low"):
             m.d.comb += getattr(pins, name).eq(getattr(supervisor, name))
@@ -86,14 +88,16 @@ class Camera(wiring.Component):
             self.identified.eq(supervisor.identified),
             self.streaming.eq(supervisor.streaming),
         ]
-        m.d.sync += supervisor.frame_starts.eq(capture.o.valid & capture.o.p.first)
+        m.submodules.starts = starts = cdc.PulseSynchronizer(PCLK, "sync")
+        m.d.comb += starts.i.eq(capture.o.valid & capture.o.p.first)
+        m.d.comb += supervisor.frame_starts.eq(starts.o)
 
         pixels = capture.o
         if self._input != options.input:
-            m.submodules.to_rgb = converter = to_rgb(options.input)
+            m.submodules.to_rgb = converter = DomainRenamer(PCLK)(to_rgb(options.input))
             wiring.connect(m, pixels, converter.i)
             pixels = converter.o
-        m.submodules.fifo = fifo = FrameFifo(beat(INPUTS[self._input]), self._depth, self._domain)
+        fifo = FrameFifo(beat(INPUTS[self._input]), self._depth)
         m.d.comb += [*copy_fields(pixels, fifo.i), fifo.enable.eq(supervisor.configured)]
         m.submodules.frames = DomainRenamer(self._domain)(self._repair(fifo))
         return m
@@ -101,7 +105,7 @@ class Camera(wiring.Component):
     def _repair(self, fifo: FrameFifo) -> Module:
         m, size = Module(), Options(size=self._options.size)
         repair = FrameRepair(INPUTS[self._input], size, fills_lines=True, fills_frames=True)
-        m.submodules.repair = repair
+        m.submodules.fifo, m.submodules.repair = fifo, repair
         wiring.connect(m, fifo.o, repair.i)
         m.d.comb += [*copy_fields(repair.o, self.o), repair.o.ready.eq(self.o.ready)]
         m.d.comb += repair.cut.eq(fifo.cut)
@@ -120,7 +124,9 @@ def first_repair(m: Module, repair: FrameRepair) -> Value:
     """A pulse for each frame that `repair` fills or trims, a clock after it begins to."""
     is_sound, pulse = Signal(), Signal()
     starts = repair.i.valid & repair.i.ready & repair.i.p.first
-    m.d.sync += [is_sound.eq(starts | is_sound & ~repair.mends), pulse.eq(is_sound & repair.mends)]
+    is_over = repair.cut & ~repair.in_frame  # what comes until the next start is no fault
+    m.d.sync += is_sound.eq(starts | is_sound & ~repair.mends & ~is_over)
+    m.d.sync += pulse.eq(is_sound & repair.mends)
     return pulse
 
 

@@ -34,7 +34,7 @@ from ..payloads import pixel_word, record_fields
 from ..records import record_slots
 from .recorder import Recorder
 
-_FIFO_PIXELS = 32  # stages stall only in the camera's blanking, and a deeper FIFO is slower
+_FIFO_PIXELS = 32  # stages stall only in the camera's blanking
 _STATUS_S = 0.04  # a little over a frame's time
 _BLINK_FRAMES = 16
 
@@ -42,7 +42,7 @@ _BLINK_FRAMES = 16
 class Watch(wiring.Component):
     """Runs `pipeline` on the `camera`'s frames, and serves WATCH and SNAPSHOT on `rx` and `tx`.
 
-    `sync`, of `clock_hz`, runs the camera. All else is in the domain `core`, at half that rate:
+    `sync`, of `clock_hz`, sets the camera up. All else is in the domain `core`, at half that rate:
     a pixel comes every two of its clocks, and an UltraPlus has time to spare. A frame's regions
     leave within a few lines' time of its end, if the host keeps up.
 
