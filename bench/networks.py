@@ -27,7 +27,7 @@ def steady_rate(name: str, size: tuple[int, int]) -> tuple[float, int]:
         one = bench.result.cycles
         bench.send(frame, frame)
     assert not bench.result.mismatches
-    return size[0] * size[1] / (bench.result.cycles - 2 * one), bench.design.component.lines
+    return size[0] * size[1] / (bench.result.cycles - 2 * one), bench.chain.lines
 
 
 def networks() -> str:

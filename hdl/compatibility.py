@@ -66,7 +66,7 @@ REFUSALS = (
     ),
     Refusal(
         "a network with `--output picture`, `texture`, `adapt`, `grow` or `overlay`",
-        "a network answers 76 lines late or more, and cannot keep the pixels' colours so long",
+        "a network answers dozens of lines late, and cannot keep the pixels' colours so long",
         lambda pipeline, options: pipeline.is_network and _needs_late_colours(pipeline, options),
     ),
     Refusal(

@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """The harness: sends frames through a circuit in any simulator, and keeps the score."""
 
 from dataclasses import replace

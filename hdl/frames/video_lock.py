@@ -71,9 +71,6 @@ class VideoLock(wiring.Component):
 
         # Four clocks later it starts, or a flush line in its place.
         starts, is_real = flywheel.line_starts, de[6]
-        m.d.sync += o.valid.eq(
-            starts & (is_real | is_bottom & timer.flushing) | o.valid & ~o.p.last
-        )
         top, real = Signal(reset_less=True), Signal(reset_less=True)
         with m.If(starts):
             m.d.sync += [real.eq(is_real), top.eq(is_top | ~is_real)]
@@ -97,6 +94,8 @@ class VideoLock(wiring.Component):
             too_large |= starts & is_real & equal(m, y, self._options.frame[1], "too_tall")
         overruns = delayed(m, is_early | too_large, 1, "overruns")
         misfits = delayed(m, is_cut_short | runs_wide | runs_tall, 1, "misfits")
+        goes_on = o.valid & ~o.p.last & ~misfits
+        m.d.sync += o.valid.eq(starts & (is_real | is_bottom & timer.flushing) | goes_on)
 
         # After a frame that lacks lines, the stages are reset for one clock, and take the next.
         opens = new_line & is_top

@@ -76,7 +76,7 @@ def test_so_is_an_overlay_where_there_is_no_picture(refusal, command):
 def test_a_stage_that_is_accepted_is_built(output, finder):
     def circuits(stages):
         options = Options(output=output, size=(16, 16))
-        return top_level(load_model("box", stages=stages), options).component.chain.circuits
+        return top_level(load_model("box", stages=stages), options).component.cascade.circuits
 
     base = ["smooth", *finder]
     for name in STAGES.keys() - {"bbox", "regions", *["overlay"] * (not finder)}:

@@ -23,8 +23,9 @@ def fading(random, picture, frames):
     return [each.clip(0, 255).astype(np.uint8) for each in noisy]
 
 
+@pytest.mark.parametrize("lanes", [1, 2, pytest.param(8, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("stage", ["gray-world", "white-patch"])
-def test_balance(stage):
+def test_balance(stage, lanes):
     random = np.random.default_rng(1)
     tops = [(0, 0, 0), (255, 255, 255), (200, 0, 3), (1, 1, 1), *random.integers(256, size=(40, 3))]
     shapes = [(1, 1, 3), (*SIZE[::-1], 3), (3, 7, 3)]
@@ -34,7 +35,7 @@ def test_balance(stage):
     ]
     frames += [np.full(shapes[1], 255, np.uint8), frames[-1]]  # the largest totals
     with Bench(
-        load_model("box", stages=[stage]), Options(output="picture", max_size=SIZE)
+        load_model("box", stages=[stage]), Options(output="picture", lanes=lanes, max_size=SIZE)
     ) as bench:
         bench.send(*frames)
         for clocks in range(1, 120, 7):  # before, in and after the division
@@ -69,7 +70,6 @@ def test_adapt(stages, family):
     assert min(map(np.min, moved)) < -64 < 64 < max(map(np.max, moved))
 
 
-@pytest.mark.parametrize("stage", ["gray-world", "white-patch", "adapt"])
-def test_lanes_are_refused(stage):
-    with pytest.raises(InputError, match=f"{stage} .* no lanes"):
-        Bench(load_model("box", stages=[stage]), Options(lanes=2, size=SIZE))
+def test_adapt_refuses_lanes():
+    with pytest.raises(InputError, match="adapt takes one lane"):
+        Bench(load_model("box", stages=["adapt"]), Options(lanes=2, size=SIZE))

@@ -39,11 +39,22 @@ def test_random_networks_on_any_sizes_under_stalls_and_resets(random_network, bl
         run()
 
 
+def test_on_live_video_of_either_width_in_4_2_2(random_network, blotches):
+    model = Pipeline(replace(random_network(1), halves_from=40), input="ycbcr422")
+    with Bench(model, Options("video", "score", max_size=(64, 24))) as bench:
+        found = bench.send(
+            *(blotches(24, width, n) for n, width in enumerate([38, 38, 64, 64, 20]))
+        )
+    assert bench.result.mismatches == 0, bench.result.first_mismatch
+    assert all(np.ptp(each["score"]) for each in found)
+
+
 @slow
 @pytest.mark.parametrize(
     ("stages", "input", "options"),
     [
         ("smooth:3 open:3 regions", "rgb565", Options("axis", max_size=(72, 40))),
+        ("gray-world regions", "ycbcr422", Options("video", size=(70, 33))),
         ("gray-world bbox", "rgb888", Options("bare", size=(70, 33))),
         ("", "rgb888", Options("stream", "score", max_size=(72, 40), family="ecp5")),
         ("", "rgb888", Options("stream", "score", max_size=(72, 40), family="ice40")),
@@ -94,11 +105,10 @@ def test_the_largest_sums_do_not_overflow():
     ("stages", "options", "reason"),
     [
         ("", Options(), "size"),
-        ("", Options("video"), "video"),
+        ("", Options("video", timing="1280x720p60"), "does not fit 1280x720p60: it needs"),
         ("", Options(size=(64, 64), lanes=2), "one lane"),
-        ("", Options(size=(64, 64), tunable=True), "tunable"),
-        ("", Options(size=(64, 64), output="picture"), "cannot keep r, g, b"),
-        ("texture", Options(size=(64, 64)), "cannot keep y"),
+        ("", Options(size=(64, 64), output="picture"), "cannot keep"),
+        ("texture", Options(size=(64, 64)), "cannot keep"),
     ],
 )
 def test_what_a_network_cannot_do_is_refused(random_network, stages, options, reason):

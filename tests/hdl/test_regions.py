@@ -5,8 +5,8 @@ import pytest
 
 from skingate.golden import Pipeline, Rule
 from skingate.golden.stages import parse_stage
-from skingate.hdl import Options, with_plain_streams
-from skingate.hdl.stages.outlet import ROOM
+from skingate.hdl import Options, top_level
+from skingate.hdl.interfaces.record_fifo import ROOM
 from skingate.sim import Bench
 from skingate.sim.compiled import Compiled
 from skingate.sim.records import RecordCheck
@@ -107,7 +107,7 @@ def stalled_run(frames, asleep):
     traffic.add_sizes()
     ready = (np.arange(60_000) >= asleep).view(np.uint8)
     pins = {"i_valid": np.ones_like(ready), "o_ready": np.ones_like(ready), "r_ready": ready}
-    with Compiled(with_plain_streams(detector, STREAM)) as circuit:
+    with Compiled(top_level(detector, STREAM)) as circuit:
         return traffic, pins | circuit.run(pins, traffic.beats)
 
 
@@ -169,7 +169,7 @@ def test_a_record_that_changes_while_stalled_is_caught(dots):
 
 
 def test_the_bench_fails_a_circuit_with_other_records(dots):
-    design = with_plain_streams(pipeline("regions", "overlay"), STREAM)
+    design = top_level(pipeline("regions", "overlay"), STREAM)
     with Bench(pipeline("regions:2", "overlay"), STREAM, "compiled", design=design) as bench:
         bench.send(dots[:3])
     assert bench.result.mismatches == 1
@@ -188,4 +188,4 @@ def test_vga_keeps_its_rate_on_a_far_wider_circuit(hard_masks):
 
 def test_regions_refuses_lanes():
     with pytest.raises(InputError, match="one lane"):
-        with_plain_streams(pipeline("regions"), replace(BARE, lanes=2))
+        top_level(pipeline("regions"), replace(BARE, lanes=2))

@@ -1,4 +1,4 @@
-"""The window generator and the sequencer, through morphology and smoothing."""
+"""The window generator and the frames around it, through morphology and smoothing."""
 
 import cv2
 import numpy as np
@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skingate
+from skingate.golden import Run
 from skingate.hdl import Options, top_level
 from skingate.sim import Bench, Compiled
-from skingate.support.errors import InputError
+from skingate.support.errors import InputError, ToolError
+from skingate.support.tools import run_tool
 
 _SHAPES = st.lists(st.tuples(st.integers(1, 12), st.integers(1, 40)), min_size=1, max_size=3)
 
@@ -72,6 +74,15 @@ def test_a_fixed_size_in_other_simulators(simulator, size, interface, check, noi
     check(model("majority:3"), *frames, simulator=simulator, interface=interface, size=size)
 
 
+@pytest.mark.parametrize("interface", ["bare", "stream"])
+@pytest.mark.parametrize("width", [7, 8, 20])
+def test_marks_are_held_only_where_lines_are_long_enough(interface, width, check, noise):
+    frames = [noise(3, width, seed) for seed in range(12)]
+    for stalls in (False, True):
+        pipeline = model("open:3", "majority:5", "bbox")
+        check(pipeline, *frames, stalls=stalls, interface=interface, size=(width, 3))
+
+
 def test_back_to_back_frames_overlap_their_flush(noise):
     options = Options("stream", max_size=(640, 480))
     with Bench(model("smooth:9", "open:9"), options) as bench:
@@ -109,23 +120,74 @@ def test_frames_around_a_broken_one_are_right(fault, noise):
     assert np.array_equal(masks[[0, -1]], [pipeline.mask(before), pipeline.mask(after)])
 
 
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("stages", ["bbox", "majority:5 regions"])
+def test_on_bare_too_if_the_stated_blanking_is_kept(fault, stages, noise):
+    pipeline, before, after = model(*stages.split()), noise(6, 10, 1), noise(6, 10, 2)
+    design = top_level(pipeline, Options(size=(10, 6)))
+    blanking, valid = design.component.blanking, []
+    frames = beats(before), FAULTS[fault](beats(noise(6, 10))), beats(after)
+    for lines in frames:
+        pauses = [blanking.idle_after_line(10)] * (len(lines) - 1) + [blanking.idle_after_frame(10)]
+        for line, pause in zip(lines, pauses, strict=True):
+            valid += [1] * len(line) + [0] * (pause + max(0, 10 - len(line)))  # a line's full time
+    columns = np.concatenate([line for lines in frames for line in lines]).T
+    sent = dict(zip(("i_first", "i_last", "i_r"), columns, strict=True))
+    with Compiled(design) as circuit:
+        seen = circuit.run({"i_valid": np.array(valid + [0] * 99)}, sent)
+    shown = seen["o_valid"] == 1
+    _, *masks = np.split(seen["o_skin"][shown], np.flatnonzero(seen["o_first"][shown]))
+    assert np.array_equal(masks[0], pipeline.mask(before).ravel())
+    assert np.array_equal(masks[-1], pipeline.mask(after).ravel())
+    assert fault != "short frame" or not seen["o_overrun"].any()
+
+    records = np.array([seen[f"r_{name}"] for name in ("x0", "y0", "x1", "y1", "last")]).T
+    records = records[seen["r_valid"] == 1]
+    *_, last, _ = np.split(records[:, :4], np.flatnonzero(records[:, 4]) + 1)
+    boxes = [region[:4] for region in Run(pipeline).step(after)["regions"]]
+    assert sorted(tuple(each) for each in last.tolist() if each[0] <= each[2]) == sorted(boxes)
+
+
+@pytest.mark.parametrize("stages", ["", "open:3 regions"])
+@pytest.mark.parametrize("sizing", ["size", "max_size"])
+def test_tready_comes_straight_from_a_register(stages, sizing, tmp_path):
+    design = top_level(model(*stages.split()), Options("axis", **{sizing: (64, 48)}))
+    (tmp_path / "top.v").write_text(design.verilog())
+    cone = "w:s_axis_tready %ci*:-$dff"  # all that drives it, short of flip-flops
+    script = (
+        f"read_verilog top.v; proc; opt_clean; select -assert-none {cone} t:* %i {cone} i:* %i %u"
+    )
+    run_tool("yosys", ["-q", "-p", script], tmp_path)
+    with pytest.raises(ToolError):  # the same check does see logic where there is some
+        run_tool("yosys", ["-q", "-p", script.replace("-$dff", "-$and")], tmp_path)
+
+
 @pytest.mark.parametrize("missing", [0, 1])
-def test_bare_raises_overrun_if_its_idle_clocks_are_not_kept(missing, noise):
-    design = top_level(model("majority:5"), Options(size=(10, 6)))
-    idle = design.component.idle_after_frame(10) - missing
+@pytest.mark.parametrize("stages", ["majority:5", "regions", "gray-world erode:3"])
+@pytest.mark.parametrize("sizing", ["size", "max_size"])
+def test_bare_raises_overrun_if_its_idle_clocks_are_not_kept(stages, sizing, missing, noise):
+    design = top_level(model(*stages.split()), Options(**{sizing: (10, 6)}))
+    blanking = design.component.blanking
+    lines = ([1] * 10 + [0] * blanking.idle_after_line(10)) * 5 + [1] * 10
+    idle = blanking.idle_after_frame(10) - missing
     sent = dict(
         zip(("i_first", "i_last", "i_r"), np.concatenate(beats(noise(6, 10)) * 2).T, strict=True)
     )
     with Compiled(design) as circuit:
-        seen = circuit.run({"i_valid": np.repeat([1, 0, 1, 0], [60, idle, 60, 99])}, sent)
-    assert seen["o_overrun"][-1] == missing and not seen["o_overrun"][: 60 + idle].any()
+        sizes = (
+            {"i_width": np.full(120, 10), "i_height": np.full(120, 6)} if sizing != "size" else {}
+        )
+        seen = circuit.run(
+            {"i_valid": np.array(lines + [0] * idle + lines + [0] * 99)}, sent | sizes
+        )
+    assert seen["o_overrun"][-1] == missing and not seen["o_overrun"][: len(lines) + idle].any()
 
 
 @pytest.mark.parametrize("interface", ["bare", "stream"])
 def test_a_wrong_stage_is_caught(interface, noise):
     options = Options(interface, size=(9, 7))
     design = top_level(model("erode:3"), options)
-    with Bench(model("majority:3"), options, "amaranth", design=design) as bench:
+    with Bench(model("dilate:3"), options, "amaranth", design=design) as bench:
         bench.send(noise(7, 9))
     assert bench.result.first_mismatch.port == "o_skin"
 
@@ -140,8 +202,7 @@ def test_a_wrong_stage_is_caught(interface, noise):
         (lambda: model(*["erode"] * 17), "16 stages"),
         (lambda: skingate.load_model("ycbcr", stages=["erode"]), "converter"),
         (lambda: skingate.export(model("erode")), "--size"),
-        (lambda: skingate.export(model("erode"), interface="video"), "syncs"),
-        (lambda: skingate.export(model("smooth"), size=(9, 9), tunable=True), "not tunable"),
+        (lambda: skingate.export(model("erode"), interface="video"), "--size"),
     ],
 )
 def test_refusals(make, cause):

@@ -3,15 +3,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from amaranth import Module
-from amaranth.lib import wiring
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skingate.golden import Ellipse, Pipeline, Rule
 from skingate.golden.tuning import CONTROL, Tuning
-from skingate.hdl import Core, Design, Options, top_level
-from skingate.hdl.tuning.registers import BUS
+from skingate.hdl import Options, top_level
 from skingate.header import c_header
 from skingate.models import load_model
 from skingate.sim import Bench, Compiled
@@ -26,19 +23,6 @@ _BOUND, _PLACE, _AXIS = (
 ELLIPSES = st.builds(
     Ellipse.from_axes, st.tuples(_PLACE, _PLACE), st.tuples(_AXIS, _AXIS), st.floats(-3, 3)
 )
-
-
-class BusPins(wiring.Component):
-    bus: wiring.In(BUS)
-
-    def __init__(self, core):
-        super().__init__()
-        self.core = core
-
-    def elaborate(self, platform):
-        m = Module()
-        wiring.connect(m, wiring.flipped(self.bus), self.core.bus)
-        return m
 
 
 def rule(text):
@@ -87,8 +71,7 @@ def test_any_ellipse(name, output, noise):
 
 def test_changes_wait_for_a_frame_and_for_the_hold_to_end():
     """Both bounds move at every moment of short frames; they are tested at different depths."""
-    core = Core(rule("r >= 0 and y >= 0"), tunable=True)
-    design = Design.of(core, beside=BusPins(core))
+    design = top_level(rule("r >= 0 and y >= 0"), Options("board", tunable=True))
     (r_min, y_min), frame, clocks = Tuning.of(rule("r >= 0 and y >= 0")).words(), 7, 90
     for start in range(20, 20 + frame):
         pins = {
@@ -96,7 +79,7 @@ def test_changes_wait_for_a_frame_and_for_the_hold_to_end():
             for name in ("rst", "bus_valid", "bus_address", "bus_w_data")
         }
         pins["rst"][0] = 1
-        pins |= {name: np.ones(clocks, int) for name in ("i_valid", "bus_write")}
+        pins |= {name: np.ones(clocks, int) for name in ("i_valid", "o_ready", "bus_write")}
         pins["i_first"] = np.arange(clocks) % frame == 1
         writes = {
             start: (y_min, 1),  # black stops being skin
@@ -111,7 +94,7 @@ def test_changes_wait_for_a_frame_and_for_the_hold_to_end():
         with Compiled(design) as circuit:
             seen = circuit.run(pins)
         assert seen["bus_ready"][list(writes)].all()
-        skin = seen["o_skin"][core.latency :]
+        skin = seen["o_skin"][design.latency :]
         change = 1 + int(np.argmin(skin[1:]))
         assert pins["i_first"][change] and start - 1 <= change < start + frame
         assert not skin[change:].any()
@@ -189,3 +172,50 @@ def test_the_c_header_writes_goldens_words(tmp_path):
     subprocess.run([require_tool("c++"), *flags, "main.c", "-o", "main"], cwd=tmp_path, check=True)
     printed = subprocess.check_output([tmp_path / "main"]).split()
     assert dict(enumerate(map(int, printed))) == {CONTROL: 0, **words}
+
+
+@pytest.mark.parametrize(
+    ("model", "stages", "interface"),
+    [
+        ("box", "smooth:3", "bare"),
+        ("bayes-small", "ising:2 grow:2", "stream"),
+        ("bayes-small", "adapt smooth:3", "video"),
+        ("network", "open:3", "axis"),
+    ],
+)
+def test_every_stage_follows_a_new_threshold(random_network, blotches, model, stages, interface):
+    first = load_model(Pipeline(random_network(2)) if model == "network" else model)
+    first = load_model(first, stages=stages.split())
+    frames = [blotches(20, 32, seed) // 3 + np.uint8([130, 85, 70]) for seed in range(3)]
+    shares = set()
+    with Bench(first, Options(interface, tunable=True, size=(32, 20))) as bench:
+        for threshold in (128, 0, 1, 61, 110, 150, 190, 254, 255):
+            bench.tune(replace(first, threshold=threshold))
+            shares.add(bench.send(*frames)[-1]["skin"].mean())
+    assert bench.result.first_mismatch is None
+    assert len(shares) > 3
+
+
+@pytest.mark.parametrize("height", [2, 9])
+def test_no_frame_sees_two_thresholds_while_frames_overlap(noise, height):
+    model = load_model(rule="r > 100", stages=["ising:3"])
+    word = next(each.word for each in Tuning.of(model).registers if each.name == "threshold")
+    rgb, count, period = noise(height, 8), 12, 8 * height + 3
+    masks = {level: replace(model, threshold=level).mask(rgb) for level in (128, 40, 220)}
+    assert len({each.tobytes() for each in masks.values()}) == 3
+    at, clocks = np.arange(rgb.size // 3), count * period + 400
+    beats = {"i_first": at == 0, "i_last": at % 8 == 7, "i_end": at == at[-1], "i_r": rgb[..., 0]}
+    beats = {port: np.tile(column.ravel(), count) for port, column in beats.items()}
+    design = top_level(model, Options("board", tunable=True, size=(8, height)))
+    for start in range(5, 5 + 2 * period, 3):
+        writes = np.arange(clocks) // 25 == np.array([[start // 25], [start // 25 + 2]])
+        pins = {
+            "bus_valid": writes.any(0) & (np.arange(clocks) >= start),
+            "bus_w_data": [40, 220] @ writes,
+        }
+        pins |= dict.fromkeys(("i_valid", "o_ready", "bus_write"), np.ones(clocks, int))
+        with Compiled(design) as circuit:
+            seen = circuit.run(pins | {"bus_address": np.full(clocks, word)}, beats)
+        found = seen["o_skin"][seen["o_valid"] == 1].reshape(count, height, 8)
+        levels = [[k for k, mask in masks.items() if np.array_equal(mask, each)] for each in found]
+        assert all(levels) and (height == 2 or levels[-1] == [220])

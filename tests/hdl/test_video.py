@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from skingate import InputError, load_model
+from skingate import load_model
 from skingate.golden.tuning import Tuning
 from skingate.hdl import Options, top_level
-from skingate.sim import SIMULATORS, Bench
+from skingate.sim import SIMULATORS
 
 # 640x480 at 60 Hz: active, front porch, sync and back porch
 ACROSS, DOWN = (640, 16, 96, 48), (480, 10, 2, 33)
@@ -60,8 +60,3 @@ def test_registers_change_at_vsync_of_either_polarity(is_active_low):
     with SIMULATORS["amaranth"](design) as circuit:
         seen = circuit.run(pins)
     assert seen["o_skin"][seen["o_de"] == 1].tolist() == [1] * 32 + [0] * 16
-
-
-def test_the_harness_says_why_it_cannot_drive_video():
-    with pytest.raises(InputError, match="not blanking and syncs"):
-        Bench(load_model("box"), Options("video"))
