@@ -17,6 +17,7 @@ _OTHERS: list[tuple[str, str, dict[str, Any]]] = [
     ("ulx3s-25f", "context", {}),
     ("icebreaker", "ellipse", {"design": "camera"}),
     ("ulx3s-25f", "ellipse", {"design": "camera"}),
+    ("ulx3s-25f", "box", {"design": "camera", "tunable": True}),
     ("ulx3s-45f", "context", {"design": "camera"}),
 ]
 

@@ -21,8 +21,8 @@ class Display(wiring.Component):
 
     def __init__(self, size: tuple[int, int]) -> None:
         self._size = size
-        store = {"address": Out(range(words(size))), "colour": In(COLOUR), "skin": In(1)}
-        super().__init__({"view": In(View), "threshold": In(8), **store, "video": Out(VIDEO)})
+        reads = {"address": Out(range(words(size))), "colour": In(COLOUR), "skin": In(1)}
+        super().__init__({"view": In(View), "threshold": In(8), **reads, "video": Out(VIDEO)})
 
     def elaborate(self, platform: Any) -> Module:
         m, video, colour, (width, height) = Module(), self.video, self.colour, self._size
