@@ -43,7 +43,8 @@ def measured(jobs: list[tuple[str, Options, str]]) -> list[Figures]:
 def headline() -> str:
     rows: list[tuple[object, ...]] = []
     for model, (hx, density, up, ecp) in TARGETS.items():
-        jobs = [(model, Options(each), part) for each in ("bare", "stream") for part in PARTS]
+        parts = "hx8k", "up5k", "ecp5"
+        jobs = [(model, Options(each), part) for each in ("bare", "stream") for part in parts]
         bare, stream = (found := measured(jobs))[:3], found[3:]
         rates = against(bare[0].mhz, hx), against(bare[1].mhz, up), against(bare[2].mhz, ecp)
         per_cell = against(bare[0].mhz / bare[0].cells, density, ".2f")

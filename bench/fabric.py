@@ -24,6 +24,7 @@ PARTS = {
     "hx8k": Part("ice40", "--hx8k --package ct256", 206),
     "up5k": Part("ice40", "--up5k --package sg48", 39),
     "ecp5": Part("ecp5", "--25k --package CABGA381 --speed 6", 197),
+    "ecp5-45f": Part("ecp5", "--45k --package CABGA381 --speed 6", 203),
 }
 
 

@@ -10,9 +10,15 @@ from skingate.hdl import Options
 HD = Options(size=(1920, 1080), family="ecp5")
 UHD = replace(HD, size=(3840, 2160), lanes=4)
 VIDEO_MHZ = 148.5
-# The peer has 1,032 cells and 4 block RAMs, at 104.3 MHz.
+LIVE_720P = Options("video", "picture", timing="1280x720p60", family="ecp5")
+LIVE_4K = Options("video", lanes=4, timing="3840x2160p60", family="ecp5")
 JOBS = [
+    # The peer has 1,032 cells and 4 block RAMs, at 104.3 MHz.
+    ("box open:3 bbox", Options("video", size=(2048, 1080)), "hx8k", 231),
     ("box open:3 bbox", Options(size=(2048, 1080)), "hx8k", 209),
+    ("box", Options("axis", max_size=(1920, 1080)), "ecp5", 280),
+    ("clean regions overlay", LIVE_720P, "ecp5-45f", 74.25),
+    ("box open:5 bbox", LIVE_4K, "ecp5", VIDEO_MHZ),
     *(
         (f"ellipse {stage}", HD, "ecp5", VIDEO_MHZ)
         for stage in ("close:15", "majority:5", "smooth:9")
@@ -25,7 +31,10 @@ def stages() -> str:
     rows = [
         (
             f"`{model}`",
-            "{}x{}".format(*options.size or ()) + f", {options.lanes} lanes" * (options.lanes > 1),
+            f"`{options.interface}`",
+            "up to " * bool(options.max_size)
+            + "{}x{}".format(*options.frame)
+            + f", {options.lanes} lanes" * (options.lanes > 1),
             part.upper(),
             found.cells,
             found.rams,
@@ -35,4 +44,5 @@ def stages() -> str:
             JOBS, measured([job[:3] for job in JOBS]), strict=True
         )
     ]
-    return table(("Model and stages", "Frame", "Part", "LUTs or cells", "Block RAMs", "MHz"), rows)
+    heads = "Model and stages", "Interface", "Frame", "Part", "LUTs or cells", "Block RAMs", "MHz"
+    return table(heads, rows)

@@ -16,7 +16,7 @@ from .. import golden
 from ..support import families
 from ..support.cache import cached
 from ..support.tools import tool_identity
-from .family import Target
+from .family import ExportPlatform
 from .verilog import Verilog, to_verilog
 
 
@@ -44,23 +44,18 @@ class Design:
         component: wiring.Component,
         name: str = "skingate",
         *,
-        beside: wiring.Component | None = None,
         axi: bool = False,
         family: str | None = None,
         recipe: str | None = None,
         domains: Iterable[str] = (),
     ) -> "Design":
-        """`beside` adds its ports too. `axi` gives `aclk` and `aresetn` for `clk` and `rst`.
+        """`axi` gives `aclk` and `aresetn` for `clk` and `rst`.
 
         Each of `domains` is a further clock domain, with the inputs NAME_clk and NAME_rst.
         """
         m = Module()
         m.domains.sync = sync = ClockDomain()
         m.submodules.u = component
-        ports = list(_ports(component))
-        if beside:
-            m.submodules.control = beside
-            ports += _ports(beside)
         inputs, outputs = {"rst": sync.rst}, {}
         if axi:
             sync.clk.name = "aclk"
@@ -69,7 +64,7 @@ class Design:
         for domain in map(ClockDomain, domains):
             m.domains += domain
             inputs |= {signal.name: signal for signal in (domain.clk, domain.rst)}
-        for port, flow, value in ports:
+        for port, flow, value in _ports(component):
             if flow == wiring.In:
                 init = value.init if isinstance(value, Signal) else 0
                 inputs[port] = Signal(len(value), name=port, init=init)
@@ -99,7 +94,7 @@ class Design:
     def rtlil(self) -> str:
         """For `to_verilog`, which alone knows the black boxes of `ram.blank`."""
         ports = [self.clock, *self.inputs.values(), *self.outputs.values()]
-        target = Target(self.family)
+        target = ExportPlatform(self.family)
         return rtlil.convert(self.module, self.name, target, ports=ports, emit_src=False)
 
     def verilog(self) -> str:

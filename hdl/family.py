@@ -10,7 +10,7 @@ from ..support.families import FAMILIES, ICE40, Family
 
 
 @dataclass(frozen=True)
-class Target:
+class ExportPlatform:
     """Stands in for an Amaranth platform on the way to Verilog, where there is no board."""
 
     family: str | None
@@ -24,13 +24,13 @@ def primitives_for(platform: Any) -> Family | None:
     """One of `FAMILIES` for the `platform` given to `elaborate`, or None for generic logic."""
     if isinstance(platform, SiliconBluePlatform):
         return ICE40
-    if isinstance(platform, Target | LatticePlatform) and platform.family:
+    if isinstance(platform, ExportPlatform | LatticePlatform) and platform.family:
         return FAMILIES.get(platform.family)
     return None
 
 
 def is_ultraplus(platform: Any) -> bool:
-    """Whether the chip has an iCE40 UltraPlus's DSPs and SPRAMs. An iCE40 `Target` has."""
+    """Whether the chip has an iCE40 UltraPlus's DSPs and SPRAMs. An iCE40 `ExportPlatform` has."""
     if isinstance(platform, SiliconBluePlatform):
         return platform.device.startswith("iCE40UP")
     return primitives_for(platform) is ICE40

@@ -19,6 +19,7 @@ from ..hdl.timing import Timing
 from ..hdl.top import for_harness
 from ..support.errors import InputError
 from ..support.parallel import stop_if_unwanted
+from ..support.pictures import Check
 from ..support.progress import progress
 from ..support.tools import find_tool
 from ..support.totals import Totals
@@ -50,10 +51,18 @@ def default_simulator() -> str:
     return "compiled" if find_tool("c++") else "amaranth"
 
 
-def check_frame(pipeline: Pipeline, options: Options, width: int, height: int) -> None:
-    """Refuse a frame that the bench's circuit would not take, without building it."""
-    _sized(pipeline, options).check_frame(width, height)
-    check_width(pipeline.input, width)
+def frame_check(pipeline: Pipeline, options: Options) -> Check:
+    """What refuses a frame that the bench's circuit would not take, before it is compiled."""
+    options = _sized(pipeline, options)
+    blanking = Chain(pipeline, options).blanking if options.interface == "video" else None
+
+    def check(width: int, height: int) -> None:
+        options.check_frame(width, height)
+        check_width(pipeline.input, width)
+        if blanking:
+            check_video_frame(blanking, options, width, height)
+
+    return check
 
 
 def _sized(pipeline: Pipeline, options: Options) -> Options:
@@ -226,8 +235,8 @@ class Bench:
                     board.give_up()
                     break
         if not self._is_video:
-            rest = max(blanking.timed_gap(widest), blanking.pause, pause) if blanking else 0
-            self._run(board, self.design.latency + 2 + rest)
+            idle = max(blanking.timed_gap(widest), blanking.pause, pause) if blanking else 0
+            self._run(board, self.design.latency + 2 + idle)
         if self.records:
             started = board.cycle
             while self.records.is_waiting and board.cycle - started < _PATIENCE * (

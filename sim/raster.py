@@ -70,8 +70,8 @@ def pins_of(clocks: np.ndarray, side: str) -> Columns:
 class VideoScoreboard(Scoreboard):
     """Sends frames on a `raster`, and predicts DE, both syncs and the pixels at every clock.
 
-    A new raster starts with its blanking and `lead_in` frames of one colour, less the first `skipped`
-    clocks. Nothing is checked until the first of the traffic's own pixels is due.
+    A new raster starts with its blanking and `lead_in` frames of one colour, less the first
+    `skipped` clocks. Nothing is checked until the first of the traffic's own pixels is due.
     """
 
     valid_port = "o_de"

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .hardware.attached import run, self_test
     from .hardware.circuit import build, compare, export, verify
     from .hardware.comparison import Comparison
-    from .hardware.live import snapshot, watch
+    from .hardware.live import snapshot, tune, watch
     from .labelled.evaluation import evaluate
     from .labelled.network_training import train_network
     from .labelled.training import tabulate, train
@@ -26,7 +26,7 @@ _HOMES = {
     ".hardware.attached": ("run", "self_test"),
     ".hardware.circuit": ("build", "compare", "export", "verify"),
     ".hardware.comparison": ("Comparison",),
-    ".hardware.live": ("snapshot", "watch"),
+    ".hardware.live": ("snapshot", "tune", "watch"),
     ".labelled.evaluation": ("evaluate",),
     ".labelled.network_training": ("train_network",),
     ".labelled.training": ("tabulate", "train"),
@@ -63,6 +63,7 @@ __all__ = [
     "tabulate",
     "train",
     "train_network",
+    "tune",
     "verify",
     "watch",
 ]

@@ -1,6 +1,7 @@
 """Hysteresis with controlled diffusion, after Ruiz-del-Solar and Verschae.
 
-The mask is the seed. At each step it spreads to the doubtful pixels beside it of like colour.
+The mask is the seed. At each step it spreads to adjacent pixels of like colour that
+pass a lower threshold.
 """
 
 from dataclasses import dataclass
@@ -20,36 +21,41 @@ class Grow(Repeated):
     name, phase, reads, writes = "grow", Phase.MASK, ("skin", "score", *LIKE), {"skin": 1}
 
     def parts(self, threshold: int) -> tuple[Stage, ...]:
-        return Doubt(self.doubt(threshold)), Paths(), *[Spread()] * self.steps
+        return LowThreshold(self.low_threshold(threshold)), Connectivity(), *[Spread()] * self.steps
 
     @staticmethod
-    def doubt(threshold: int) -> int:
+    def low_threshold(threshold: int) -> int:
         """The lower threshold: three quarters of the pipeline's, rounded up."""
         return -(-threshold * 3 // 4)
 
 
 @dataclass(frozen=True)
-class Doubt(Stage):
-    name, phase, reads, writes = "doubt", Phase.MASK, ("score",), {"maybe": 1}
+class LowThreshold(Stage):
+    name, phase, reads, writes = "low_threshold", Phase.MASK, ("score",), {"weak": 1}
     follows_threshold = True
     level: int
 
     def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:
-        return {"maybe": (planes["score"] >= self.level).view(np.uint8)}
+        return {"weak": (planes["score"] >= self.level).view(np.uint8)}
 
 
-class Paths(Windowed):
+class Connectivity(Windowed):
     """The sides from which skin may enter a pixel. The steps then need 4 bits, and no colours."""
 
-    name, phase, reads, writes = "paths", Phase.MASK, ("maybe", *LIKE), dict.fromkeys(SIDES, 1)
+    name, phase, reads, writes = (
+        "connectivity",
+        Phase.MASK,
+        ("weak", *LIKE),
+        dict.fromkeys(SIDES, 1),
+    )
 
     def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:
-        paths = {side: planes["maybe"].copy() for side in SIDES}
+        connectivity = {side: planes["weak"].copy() for side in SIDES}
         for side, offset in SIDES.items():
             for channel, most in LIKE.items():
                 here, there = planes[channel], neighbour(planes[channel], *offset)
-                paths[side] &= np.maximum(here, there) - np.minimum(here, there) <= most
-        return paths
+                connectivity[side] &= np.maximum(here, there) - np.minimum(here, there) <= most
+        return connectivity
 
 
 class Spread(Windowed):

@@ -14,7 +14,7 @@ class Ising(Repeated):
     name, phase, reads, writes = "ising", Phase.SCORE, ("score",), {"score": 8}
 
     def parts(self, threshold: int) -> tuple[Stage, ...]:
-        return Prior(), *[Around(), Lean(threshold)] * self.steps
+        return Prior(), *[NeighbourMean(), MeanField(threshold)] * self.steps
 
 
 class Prior(Stage):
@@ -26,24 +26,31 @@ class Prior(Stage):
         return {"prior": planes["score"]}
 
 
-class Around(Windowed):
+class NeighbourMean(Windowed):
     """The eight neighbours' mean score, rounded down."""
 
-    name, phase, reads, writes = "around", Phase.SCORE, ("score",), {"around": 8}
+    name, phase, reads, writes = "neighbour_mean", Phase.SCORE, ("score",), {"neighbour_mean": 8}
 
     def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:
         score = planes["score"].astype(np.uint16)
-        return {"around": ((reduced(score, self.size, np.add) - score) // 8).astype(np.uint8)}
+        return {
+            "neighbour_mean": ((reduced(score, self.size, np.add) - score) // 8).astype(np.uint8)
+        }
 
 
 @dataclass(frozen=True)
-class Lean(Stage):
+class MeanField(Stage):
     """The prior, plus twice the amount by which the neighbours exceed `neutral`."""
 
-    name, phase, reads, writes = "lean", Phase.SCORE, ("prior", "around"), {"score": 8}
+    name, phase, reads, writes = (
+        "mean_field",
+        Phase.SCORE,
+        ("prior", "neighbour_mean"),
+        {"score": 8},
+    )
     follows_threshold = True
     neutral: int
 
     def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:
-        leant = planes["prior"] + 2 * (planes["around"].astype(np.int16) - self.neutral)
-        return {"score": np.clip(leant, 0, 255).astype(np.uint8)}
+        updated = planes["prior"] + 2 * (planes["neighbour_mean"].astype(np.int16) - self.neutral)
+        return {"score": np.clip(updated, 0, 255).astype(np.uint8)}

@@ -184,8 +184,11 @@ class BlankingTimer(wiring.Component):
 
 
 def _countdown(m: Module, name: str, load: Value, count: Value, step: Value) -> Value:
-    """High from a reset, and again once `count` + 1 steps have followed a `load`."""
-    left = Signal(signed(len(count) + 1), init=-1, name=f"{name}_left")
-    with m.If(load | step):
-        m.d.sync += left.eq(Mux(load, count, left - 1 | left[-1] << len(left) - 1))
-    return left[-1]
+    """High from a reset, and again once `count` + 1 steps have followed a `load`.
+
+    It counts up to zero, because Yosys breaks an iCE40's carry chain at most bits of `left - 1`.
+    """
+    up = Signal(signed(len(count) + 1), name=f"{name}_up")
+    with m.If(load | step & up[-1]):
+        m.d.sync += up.eq(Mux(load, -1 - count, up + 1))
+    return ~up[-1]

@@ -95,7 +95,7 @@ class VideoLock(wiring.Component):
         overruns = delayed(m, is_early | too_large, 1, "overruns")
         misfits = delayed(m, is_cut_short | runs_wide | runs_tall, 1, "misfits")
         goes_on = o.valid & ~o.p.last & ~misfits
-        m.d.sync += o.valid.eq(starts & (is_real | is_bottom & timer.flushing) | goes_on)
+        m.d.sync += o.valid.eq(Mux(starts, is_real | is_bottom & timer.flushing, goes_on))
 
         # After a frame that lacks lines, the stages are reset for one clock, and take the next.
         opens = new_line & is_top
@@ -104,7 +104,7 @@ class VideoLock(wiring.Component):
             locked.eq(opens | locked & ~overruns & ~misfits),
             self.restart.eq(~locked | opens & ~is_bottom),
             follows_whole.eq(~self.restart & (follows_whole | opens)),
-            self.overrun.eq(overruns | self.overrun & ~(follows_whole & o.p.last)),
+            self.overrun.eq(overruns & locked | self.overrun & ~(follows_whole & o.p.last)),
         ]
         m.d.comb += [
             flywheel.de.eq(self.de),

@@ -9,7 +9,7 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from ...support.families import ECP5
-from ..family import Target, primitives_for
+from ..family import ExportPlatform, primitives_for
 from ..verilog.memories import LONGEST_CLEARING
 from .blank import blank_words
 from .blocks import block_count
@@ -51,7 +51,7 @@ class Ram(wiring.Component):
     @staticmethod
     def blocks(shape: Any, depth: int, family: str, writable: bool = True) -> int:
         """How many block RAMs it takes in `family`: none if it is small enough to be logic."""
-        Target(family)  # refuses an unknown one
+        ExportPlatform(family)  # refuses an unknown one
         return block_count(Shape.cast(shape).width, depth, family, writable)
 
     def elaborate(self, platform: Any) -> Module:
@@ -64,7 +64,11 @@ class Ram(wiring.Component):
                 return ice40_ram(self, words)
         m = Module()
         is_blank = self.writable and not self.init and self.depth > LONGEST_CLEARING
-        read = blank_words(m, self) if is_blank and isinstance(platform, Target) else self._read(m)
+        read = (
+            blank_words(m, self)
+            if is_blank and isinstance(platform, ExportPlatform)
+            else self._read(m)
+        )
         word = Signal(self.shape, reset_less=True)
         m.d.comb += self.r_data.eq(word)
         with m.If(self.r_out_en):

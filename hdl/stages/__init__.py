@@ -4,17 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from ...golden import stages
-from ...golden.stages.adapt import Blend
+from ...golden.stages.adapt import HistogramOffset
 from ...golden.stages.balance import GrayWorld, WhitePatch
-from ...golden.stages.grow import Doubt, Paths, Spread
-from ...golden.stages.ising import Around, Lean, Prior
+from ...golden.stages.grow import Connectivity, LowThreshold, Spread
+from ...golden.stages.ising import MeanField, NeighbourMean, Prior
 from ...golden.stages.overlay import Overlay
 from ...golden.stages.regions import Bbox, Regions
 from ...golden.stages.texture import Penalise, Penalty, Roughness
 from ..stage import StageCircuit, StageConfig
 from . import grow, ising, morphology, texture
-from .adapt import Adapter
-from .balance import Balancer
+from .adapt import AdaptCircuit
+from .balance import BalanceCircuit
 from .bbox import BboxCircuit
 from .overlay import OverlayCircuit
 from .regions import RegionsCircuit
@@ -31,13 +31,13 @@ CIRCUITS: dict[type[stages.Stage], Callable[[Any, StageConfig], StageCircuit]] =
     Penalty: texture.penalty,
     Penalise: texture.penalise,
     Prior: ising.prior,
-    Around: ising.around,
-    Lean: ising.lean,
-    GrayWorld: Balancer,
-    WhitePatch: Balancer,
-    Blend: Adapter,
-    Doubt: grow.doubt,
-    Paths: grow.paths,
+    NeighbourMean: ising.neighbour_mean,
+    MeanField: ising.mean_field,
+    GrayWorld: BalanceCircuit,
+    WhitePatch: BalanceCircuit,
+    HistogramOffset: AdaptCircuit,
+    LowThreshold: grow.low_threshold,
+    Connectivity: grow.connectivity,
     Spread: grow.spread,
     Bbox: BboxCircuit,
     Regions: RegionsCircuit,

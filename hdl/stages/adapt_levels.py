@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""The memory of `adapt`: how far each cell leans, and how a frame's votes move that."""
+"""The memory of `adapt`: each bin's offset, and its update from a frame's votes."""
 
 from functools import reduce
 from operator import or_
@@ -9,7 +9,7 @@ from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...golden.stages.adapt import CELLS, CHANGE, MOST_LEVEL
+from ...golden.stages.adapt import BINS, CHANGE, MOST_LEVEL
 from ..datapath import Node, Schedule, Sum, any_of, at_least, clamp, select
 from ..flops import delayed
 from ..ram import Ram
@@ -18,19 +18,19 @@ from .histogram import Histogram
 LEVEL = range(-MOST_LEVEL, MOST_LEVEL + 1)
 
 
-class Levels(wiring.Component):
-    """`level` is that of the cell `asked`, `latency` clocks later, one a clock.
+class LevelMemory(wiring.Component):
+    """`level` is that of the bin `asked`, `latency` clocks later, one a clock.
 
-    A pixel that `votes` gives its `cell` a `vote`: 2 for skin, 0 against, 1 for neither. `sweep`,
+    A pixel that `votes` gives its `bin` a `vote`: 2 for skin, 0 against, 1 for neither. `sweep`,
     at least `settles` clocks after a frame's last vote, starts `sweep_clocks` clocks in which every
-    cell is aged, and nothing may be asked. They are all wiped if `forget` is high in that clock.
+    bin is aged, and nothing may be asked. They are all wiped if `forget` is high in that clock.
     From a reset to the next sweep every level is 0, and that sweep wipes.
     """
 
-    asked: In(range(CELLS))
+    asked: In(range(BINS))
     level: Out(LEVEL)
     votes: In(1)
-    cell: In(range(CELLS))
+    bin: In(range(BINS))
     vote: In(2)
     sweep: In(1)
     forget: In(1)
@@ -39,15 +39,15 @@ class Levels(wiring.Component):
 
     def __init__(self, pixels: int) -> None:
         super().__init__()
-        self._histogram = Histogram(CELLS, {"pixels": 1, "votes": 2}, pixels)
+        self._histogram = Histogram(BINS, {"pixels": 1, "votes": 2}, pixels)
         word = data.StructLayout({"level": LEVEL, "size": range(pixels.bit_length() + 1)})
-        self._ram = Ram(word, CELLS)
+        self._ram = Ram(word, BINS)
         self._aged = self._age()
         self._depth = max(node.time for node in self._aged.values())
-        self.sweep_clocks = 2 + CELLS + Histogram.latency + self._depth
+        self.sweep_clocks = 2 + BINS + Histogram.latency + self._depth
 
     def _age(self) -> dict[str, Node]:
-        """A cell's next word, from its word and its totals."""
+        """A bin's next word, from its word and its totals."""
         totals, word = self._histogram.totals, self._ram.r_data
         count = Node.source("count", totals.pixels)
         pixels, votes = Sum.of(count), Sum.of(Node.source("votes", totals.votes))
@@ -69,23 +69,23 @@ class Levels(wiring.Component):
         m = Module()
         m.submodules.histogram = histogram = self._histogram
         m.submodules.ram = ram = self._ram
-        fresh, at = Signal(init=1), Signal(signed(len(self.cell) + 1), init=-1)
+        fresh, at = Signal(init=1), Signal(signed(len(self.bin) + 1), init=-1)
         sweeping, wipes = ~at[-1], Signal()
         with m.If(self.sweep):
-            m.d.sync += [at.eq(CELLS - 1), wipes.eq(fresh | self.forget), fresh.eq(0)]
+            m.d.sync += [at.eq(BINS - 1), wipes.eq(fresh | self.forget), fresh.eq(0)]
         with m.Elif(sweeping):
             m.d.sync += at.eq(at - 1)
         m.d.sync += [
             histogram.add.eq(self.votes),
             histogram.take.eq(sweeping),
-            histogram.cell.eq(Mux(sweeping, at, self.cell)),
+            histogram.bin.eq(Mux(sweeping, at, self.bin)),
         ]
         m.d.comb += histogram.weights.pixels.eq(1)
         m.d.comb += histogram.weights.votes.eq(delayed(m, self.vote, 1, "vote"))
 
         lead = histogram.latency - Ram.latency
         reads = delayed(m, histogram.take, lead, "reads", reset=True)
-        swept = delayed(m, histogram.cell, lead, "swept")
+        swept = delayed(m, histogram.bin, lead, "swept")
         m.d.comb += ram.r_addr.eq(Mux(reads, swept, self.asked))
         m.d.comb += self.level.eq(Mux(fresh, 0, ram.r_data.level))
 

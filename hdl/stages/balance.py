@@ -14,7 +14,7 @@ from .statistics import FrameStatistics
 from .window import Pixel
 
 
-class Balancer(StageCircuit):
+class BalanceCircuit(StageCircuit):
     """Scales `r`, `g` and `b`, one beat a clock, by gains that a reset sets to 1.
 
     It works out the next gains in `idle_after_frame` clocks: under 100 at 1920x1080.

@@ -1,7 +1,7 @@
 # amaranth: UnusedElaboratable=no
 """The parts of `grow`. Each is a `Window`, with its ports and timing."""
 
-from ...golden.stages.grow import LIKE, Doubt, Paths, Spread
+from ...golden.stages.grow import LIKE, Connectivity, LowThreshold, Spread
 from ..datapath import Node, Sum, all_of, any_of, at_least, settled
 from ..stage import StageConfig
 from .formulas import each_pixel
@@ -10,18 +10,18 @@ from .window import Pixel, Window
 _VERTICAL, _HORIZONTAL = ("above", "below"), ("left", "right")
 
 
-def doubt(stage: Doubt, config: StageConfig) -> Window:
+def low_threshold(stage: LowThreshold, config: StageConfig) -> Window:
     def formula(pixel: Pixel) -> Pixel:
-        return {"maybe": Sum.of(settled(at_least(4 * pixel["score"], 3 * pixel["threshold"])))}
+        return {"weak": Sum.of(settled(at_least(4 * pixel["score"], 3 * pixel["threshold"])))}
 
     return each_pixel(config, stage.reads, formula)
 
 
-def paths(stage: Paths, config: StageConfig) -> Window:
+def connectivity(stage: Connectivity, config: StageConfig) -> Window:
     def along(pixels: list[Pixel], sides: tuple[str, str]) -> Pixel:
         here, ends = pixels[1], zip(sides, pixels[::2], strict=True)
         return here | {
-            side: Sum.of(all_of(here["maybe"].node(), _alike(here, there))) for side, there in ends
+            side: Sum.of(all_of(here["weak"].node(), _alike(here, there))) for side, there in ends
         }
 
     def across(row: list[Pixel]) -> Pixel:

@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""Totals by cell, in a RAM that takes a sample every clock."""
+"""Totals by bin, in a RAM that takes a sample every clock."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,47 +13,47 @@ from ..ram import Ram
 
 
 class Histogram(wiring.Component):
-    """With `add`, each of `weights` joins its total in `cell`, which holds `samples` at most.
+    """With `add`, each of `weights` joins its total in `bin`, which holds `samples` at most.
 
-    With `take`, the cell's `totals` come out `latency` clocks later, and it is emptied. Either can
+    With `take`, the bin's `totals` come out `latency` clocks later, and it is emptied. Either can
     happen every clock, but `settles` clocks must lie between one kind and the other. A reset keeps
     the totals.
     """
 
     latency = Ram.latency + 1
-    settles = latency + 1  # from a cell's read to its write
+    settles = latency + 1  # from a bin's read to its write
 
-    def __init__(self, cells: int, heaviest: Mapping[str, int], samples: int) -> None:
+    def __init__(self, bins: int, heaviest: Mapping[str, int], samples: int) -> None:
         weights, totals = (
             data.StructLayout({name: range(most * times + 1) for name, most in heaviest.items()})
             for times in (1, samples)
         )
-        self._ram = Ram(totals, cells)
-        commands = {"add": In(1), "take": In(1), "cell": In(range(cells))}
+        self._ram = Ram(totals, bins)
+        commands = {"add": In(1), "take": In(1), "bin": In(range(bins))}
         super().__init__({**commands, "weights": In(weights), "totals": Out(totals)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.submodules.ram = ram = self._ram
-        cells = [self.cell]
+        bins = [self.bin]
         for age in range(self.settles):
-            cells.append(delayed(m, cells[-1], 1, f"cell{age}"))
+            bins.append(delayed(m, bins[-1], 1, f"bin{age}"))
         writes = delayed(m, self.add | self.take, self.settles, "writes", reset=True)
-        m.d.comb += [ram.r_addr.eq(self.cell), ram.w_addr.eq(cells[-1]), ram.w_en.eq(writes)]
+        m.d.comb += [ram.r_addr.eq(self.bin), ram.w_addr.eq(bins[-1]), ram.w_en.eq(writes)]
 
         # A word that is being written cannot be read, so it goes around the RAM.
-        collided = delayed(m, writes & (cells[-1] == self.cell), Ram.latency, "collided")
+        collided = delayed(m, writes & (bins[-1] == self.bin), Ram.latency, "collided")
         written = delayed(m, ram.w_data, Ram.latency, "written")
         found = Signal.like(ram.r_data, reset_less=True)
         m.d.sync += found.eq(Mux(collided, written, ram.r_data))
         m.d.comb += self.totals.eq(found)
 
-        # Samples younger than that are in no word yet, so each brings those of its cell along.
+        # Samples younger than that are in no word yet, so each brings those of its bin along.
         sums = []
         for name, _ in self.weights.shape():
             weight, own = Mux(self.add, self.weights[name], 0), []
-            for age, cell in enumerate(cells[:-1]):
-                own.append(delayed(m, Mux(cell == self.cell, weight, 0), 1, f"own_{name}{age}"))
+            for age, bin in enumerate(bins[:-1]):
+                own.append(delayed(m, Mux(bin == self.bin, weight, 0), 1, f"own_{name}{age}"))
                 weight = delayed(m, weight, 1, f"{name}{age}")
             a, b, c, d = own
             pairs = [delayed(m, pair, 1, f"pair_{name}") for pair in (a + b, c + d)]

@@ -12,8 +12,8 @@ from ..flops import delayed
 from ..stage import StageConfig
 from ..streams import copy_fields, fields_of
 from .records import HANDOVER, FinderCircuit
-from .regions_scan import Scanner
-from .regions_sums import Sums
+from .regions_scan import RegionScanner
+from .regions_sums import RegionAccumulator
 
 
 class RegionsCircuit(FinderCircuit):
@@ -22,22 +22,22 @@ class RegionsCircuit(FinderCircuit):
     An empty record with `last` closes each frame, within the idle clocks after it.
     """
 
-    idle_after_line = Scanner.latency + Sums.mark_latency + 1
+    idle_after_line = RegionScanner.latency + RegionAccumulator.mark_latency + 1
     scans_blank_line = True
 
     def __init__(self, stage: Regions, config: StageConfig) -> None:
         super().__init__(config)
-        self._sums = Sums(config.size)
+        self._sums = RegionAccumulator(config.size)
         found = self._sums.r.p
         self._record = {name: Node.source(name, found[name]) for name in fields_of(self.r)}
         self._passes = any_of(self._record["last"], self._fits(stage))
-        closing = 1 + Scanner.latency + Sums.latency + 2 + self._passes.time
+        closing = 1 + RegionScanner.latency + RegionAccumulator.latency + 2 + self._passes.time
         self.idle_after_frame = self.idle_after_line + closing + HANDOVER
 
     def elaborate(self, platform: Any) -> Module:
         m, i = Module(), self.i
         m.d.comb += copy_fields(i, self.o)
-        m.submodules.scanner = scanner = Scanner(self.config.size, self.idle_after_line)
+        m.submodules.scanner = scanner = RegionScanner(self.config.size, self.idle_after_line)
         m.submodules.sums = sums = self._sums
         m.d.comb += scanner.valid.eq(delayed(m, i.valid & i.p.real, 1, "valid", reset=True))
         for name in ("skin", "top", "last", "end"):

@@ -36,17 +36,17 @@ def marks(x_bits: int) -> wiring.Signature:
     return wiring.Signature(flags | {"leftmost": Out(x_bits), "rightmost": Out(x_bits)})
 
 
-class Scanner(wiring.Component):
+class RegionScanner(wiring.Component):
     """A `step` for each `valid` pixel, `latency` clocks later, and one more after each line.
 
-    After a frame it scans a blank line by itself. Lines must lie `rest` clocks apart, in which
+    After a frame it scans a blank line by itself. Lines must lie `pause` clocks apart, in which
     the `marks` of one line are written.
     """
 
     latency = Ram.latency + 1
 
-    def __init__(self, size: tuple[int, int], rest: int) -> None:
-        self._width, self._rest, self._bits = size[0], rest, record_bits(size)["x0"]
+    def __init__(self, size: tuple[int, int], pause: int) -> None:
+        self._width, self._pause, self._bits = size[0], pause, record_bits(size)["x0"]
         pixel = dict.fromkeys(("valid", "skin", "top", "last", "end"), In(1))
         super().__init__(pixel | {"marks": In(marks(self._bits)), "step": Out(step(self._bits))})
 
@@ -59,7 +59,7 @@ class Scanner(wiring.Component):
         final_x = Signal.like(x, reset_less=True)
         with m.If(self.valid):
             m.d.sync += final_x.eq(x)
-        blank_starts = delayed(m, self.valid & self.end, self._rest, "blank_starts", reset=True)
+        blank_starts = delayed(m, self.valid & self.end, self._pause, "blank_starts", reset=True)
         m.d.comb += blank_ends.eq(x == final_x)
         m.d.sync += blank.eq(blank_starts | blank & ~blank_ends)
 

@@ -20,7 +20,7 @@ _ADDED = ("area", "sum_x", "sum_y")  # of the other fields, a merge takes the gr
 _UNWRITTEN = Ram.latency + 2  # clocks after a suspend in which the stack cannot yet answer
 
 
-class Sums(wiring.Component):
+class RegionAccumulator(wiring.Component):
     """Carries out one `step` a clock. A finished region with pixels on this line is kept for the
     next, and given on `marks` after `mark_latency` clocks. Any other is a record on `r` after
     `latency` clocks, and 2 clocks later an empty record with `last` follows a frame's end.

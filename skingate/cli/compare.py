@@ -30,12 +30,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from ..boards.designs import Wiring, refuse_choices
-    from ..hardware.circuit import circuit_options, frame_check
+    from ..hardware.circuit import circuit_options
     from ..hardware.simulated import Simulated
     from ..ip.timing import latency_of
     from ..report.setup import circuit_setup
     from ..report.stale import discard
     from ..sim import Bench
+    from ..sim.bench import frame_check
     from .comparing import REPORT, Comparing
     from .inputs import any_size
 

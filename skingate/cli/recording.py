@@ -86,13 +86,13 @@ class Recording(ExitStack):
         self._frames += 1
 
     def _open_video(self, key: str, shape: tuple[int, ...]) -> "VideoWriter":
-        from ..support.video_writer import Timing, VideoWriter
+        from ..support.video_writer import FrameTimes, VideoWriter
 
         path = self._item.output(_VIEWS.get(key) or f".{_NAMES[key]}.mkv")
         self._paths[key] = str(path)
         rate = self._rate or self._video.rate or DEFAULT_RATE
         time_base = 1 / rate if self._rate else self._video.time_base or 1 / rate
-        writer = VideoWriter(path, Timing(rate, time_base, self._video.aspect), shape)
+        writer = VideoWriter(path, FrameTimes(rate, time_base, self._video.aspect), shape)
         self.callback(writer.close)
         return writer
 

@@ -2,8 +2,6 @@
 """A detector's circuit, from Python. Amaranth loads only in the calls that need it."""
 
 import os
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
@@ -12,7 +10,6 @@ from ..golden import Pipeline
 from ..software.detector import DEFAULT_MODEL, Model, load_model
 from ..support.errors import InputError
 from ..support.frames import Order, Picture, as_rgb
-from ..support.pictures import Check
 from ..support.totals import Totals
 from .comparison import Comparison
 from .screening import CameraTarget, fitted, refuse_others
@@ -45,13 +42,13 @@ def compare(
     wiring = {name: circuit.pop(name) for name in Wiring.__annotations__ if name in circuit}
     if design == "camera":
         refuse_others(simulator, circuit | {"stalls": stalls, "trace": trace})
-        camera = camera_options(cast(Wiring, wiring))
+        camera = camera_options(cast(Wiring, wiring), pipeline.input)
         return CameraTarget(pipeline, camera, circuit.get("family")).compare(rgb)
     if design != "core":
         raise InputError(f"unknown design {design!r}: choose from core, camera")
     refuse_choices(wiring, wiring, design)
 
-    from ..sim import Bench
+    from ..sim.bench import Bench, frame_check
 
     options = circuit_options(pipeline, stalls, **circuit)
     rgb = fitted(rgb, options.mode.size) if options.mode else rgb
@@ -103,23 +100,3 @@ def circuit_options(pipeline: Pipeline, stalls: bool = False, /, **given: Any) -
     interface = "video" if given.get("timing") else "stream" if stalls else "bare"
     chosen: dict[str, Any] = {"interface": interface, "output": default_output(pipeline)}
     return Options(**chosen | {name: value for name, value in given.items() if value is not None})
-
-
-def frame_check(pipeline: Pipeline, options: "Options") -> Check:
-    """What refuses a frame that the simulated circuit would not take, before it is compiled."""
-    from ..hdl import Chain
-    from ..hdl.compatibility import check_video_frame
-    from ..sim.bench import DEFAULT_MAX_SIZE, check_frame
-
-    if options.interface != "video" or pipeline.is_per_pixel:
-        return partial(check_frame, pipeline, options)
-    if not (options.size or options.max_size):
-        options = replace(options, max_size=DEFAULT_MAX_SIZE)
-    blanking = Chain(pipeline, options).blanking
-
-    def check(width: int, height: int) -> None:
-        check_frame(pipeline, options, width, height)
-        if blanking:
-            check_video_frame(blanking, options, width, height)
-
-    return check

@@ -24,7 +24,7 @@ _MOST_LISTED = 4 * _PIXELS  # in all frames, to keep the file short
 
 @dataclass(frozen=True)
 class Script:
-    """`count` beats go in, with `rests` idle clocks in all, and the first `answered` come out.
+    """`count` beats go in, with `pauses` idle clocks in all, and the first `answered` come out.
 
     `vectors` lists them, or only the first few if a `pattern` makes them. `records` has each
     frame's regions, if they come out. On `video`, they are sent with `timing`, after `lead_in`
@@ -34,7 +34,7 @@ class Script:
     vectors: list[Vector]
     count: int
     answered: int
-    rests: int
+    pauses: int
     records: list[list[Row]] = field(default_factory=list)
     pattern: Pattern | None = None
     timing: Timing | None = None
@@ -57,28 +57,28 @@ def script(chain: Chain, widths: Mapping[str, int]) -> Script:
         frames = [random_frame(pipeline, random, *size) for size in sizes]
         traffic = Traffic(pipeline, options.output, frames, options.lanes)
     listed = vectors(pipeline, options, traffic, DIAGRAM_BEATS if pattern else traffic.count)
-    rests = _rests(blanking, traffic) if blanking else {}
-    listed = [replace(each, rest=rests.get(at, 0)) for at, each in enumerate(listed)]
+    pauses = _pauses(blanking, traffic) if blanking else {}
+    listed = [replace(each, pause=pauses.get(at, 0)) for at, each in enumerate(listed)]
     count = traffic.count if pattern else len(listed)
     found = [planes["regions"] for planes in traffic.golden if "regions" in planes and not late]
     records = [[{f"r_{k}": v for k, v in each._asdict().items()} for each in f] for f in found]
     answered = count - late * traffic.shapes[0][1]
-    made = Script(listed, count, answered, sum(rests.values()), records, pattern)
+    made = Script(listed, count, answered, sum(pauses.values()), records, pattern)
     if not is_video:
         return made
     timing = least_timing(chain, *(options.size if late and options.size else sizes[0]))
     return replace(made, timing=timing, lead_in=int(bool(blanking and options.max_size)))
 
 
-def _rests(blanking: Blanking, traffic: Traffic) -> dict[int, int]:
+def _pauses(blanking: Blanking, traffic: Traffic) -> dict[int, int]:
     """The idle clocks after each line's last beat."""
-    rests: dict[int, int] = {}
+    pauses: dict[int, int] = {}
     for frame, start in zip(traffic.frames, traffic.starts.tolist(), strict=False):
         height, width, _ = frame.shape
         ends = [start - 1 + blanking.beats(width) * (line + 1) for line in range(height)]
-        rests |= dict.fromkeys(ends, blanking.idle_after_line(width))
-        rests[ends[-1]] = blanking.idle_after_frame(width)
-    return rests
+        pauses |= dict.fromkeys(ends, blanking.idle_after_line(width))
+        pauses[ends[-1]] = blanking.idle_after_frame(width)
+    return pauses
 
 
 def _sizes(pipeline: Pipeline, options: Options) -> list[Size]:

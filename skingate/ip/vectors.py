@@ -18,13 +18,13 @@ Row = dict[str, Any]  # by port, the marks first: one beat's ints, or arrays of 
 class Vector:
     """One beat. `ignored` has ones on the bits that may be anything.
 
-    Stages need `rest` idle clocks after it.
+    Stages need `pause` idle clocks after it.
     """
 
     sent: Row
     expected: Row
     ignored: Row
-    rest: int = 0
+    pause: int = 0
 
 
 def vectors(pipeline: Pipeline, options: Options, traffic: Traffic, count: int) -> list[Vector]:

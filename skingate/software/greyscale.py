@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from ..golden.stages import Planes, Stage
-from ..golden.stages.grow import LIKE, SIDES, Grow, Paths
+from ..golden.stages.grow import LIKE, SIDES, Connectivity, Grow
 from ..golden.stages.morphology import Close, Dilate, Erode, Majority, OnMask, Open
 from ..golden.stages.window import neighbour
 
@@ -28,15 +28,15 @@ def _majority(stage: Majority, levels: np.ndarray, planes: Planes) -> np.ndarray
 
 def _grow(stage: Grow, levels: np.ndarray, planes: Planes) -> np.ndarray:
     # For each score, the highest threshold at which a pixel is still doubtful.
-    lows = [stage.doubt(threshold) for threshold in range(256)]
+    lows = [stage.low_threshold(threshold) for threshold in range(256)]
     highest = (np.searchsorted(lows, np.arange(256), "right") - 1).astype(np.uint8)
     doubtful = cv2.LUT(planes["score"], highest)
     colours = {name: planes[name] for name in LIKE}
-    alike = Paths().apply(colours | {"maybe": np.ones_like(levels)}, {})
-    paths = {offset: alike[side] * doubtful for side, offset in SIDES.items()}
+    alike = Connectivity().apply(colours | {"weak": np.ones_like(levels)}, {})
+    connectivity = {offset: alike[side] * doubtful for side, offset in SIDES.items()}
     for _ in range(stage.steps):
         before = levels
-        for offset, path in paths.items():
+        for offset, path in connectivity.items():
             levels = np.maximum(levels, np.minimum(path, neighbour(before, *offset)))
     return levels
 

@@ -21,7 +21,7 @@ _PIECES = {
 _H264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "22", "colorspace": "smpte170m"}
 
 
-class Timing(NamedTuple):
+class FrameTimes(NamedTuple):
     """The stated frame rate, the unit of the frames' times, and a pixel's width over its height."""
 
     rate: Fraction
@@ -32,7 +32,7 @@ class Timing(NamedTuple):
 class VideoWriter:
     """Writes masks, grey or RGB frames: without loss into .mkv, and as H.264 into .mp4."""
 
-    def __init__(self, path: Path, timing: Timing, shape: tuple[int, ...]) -> None:
+    def __init__(self, path: Path, timing: FrameTimes, shape: tuple[int, ...]) -> None:
         self._path, self._time_base, self._stamp = path, timing.time_base, -1
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)  # it may be a link to some other file

@@ -25,7 +25,7 @@ def model(stages):
 
 @dataclass(frozen=True)
 class Mode:
-    """Each sync is a start and a length in clocks, from the first blank clock of a line or frame."""
+    """A sync is a start and a length in clocks, from the first blank clock of a line or frame."""
 
     width: int
     height: int
@@ -100,8 +100,7 @@ def test_any_steady_raster_from_any_start(stages, sizing, noise):
         mode = replace(mode, height=max(mode.height, 4))  # the last frames lie beyond the latency
         with Compiled(design) as circuit:
             seen = assert_follows(circuit, pipeline, mode, rgb, int(share * (mode.frame - 1)))
-        # Giving up a part of a line takes 8 clocks, and with fewer the next line counts as early.
-        assert not seen["o_overrun"][3 * mode.frame * (mode.blank_clocks < 8) :].any()
+        assert not seen["o_overrun"].any()
 
     run()
 
@@ -151,6 +150,18 @@ def test_so_it_does_for_too_large_a_frame(sizing, size, noise):
     mode = Mode(*size)
     with Compiled(top_level(model("erode:3"), Options("video", **{sizing: WIDE}))) as circuit:
         assert circuit.run(mode.pins(noise(10, 49), 6))["o_overrun"][2 * mode.frame :].all()
+
+
+@pytest.mark.parametrize("blank_clocks", [4, 8])
+def test_no_start_in_a_line_costs_the_next_frame(blank_clocks, noise):
+    """A part of a line is measured as the period, and may divide the width."""
+    design = top_level(model("bbox"), Options("video", size=WIDE))
+    mode, rgb = Mode(*WIDE, blank_clocks, hsync=(0, 1)), noise(*WIDE[::-1])
+    for start in range(5 * mode.line, 6 * mode.line):
+        with Compiled(design) as circuit:
+            seen = circuit.run({port: each[start:] for port, each in mode.pins(rgb, 3).items()})
+        assert not seen["o_overrun"].any()
+        assert seen["o_de"][mode.frame - start :][: mode.frame + 20].sum() >= rgb.size // 3
 
 
 def test_vertical_blanking_need_not_be_whole_lines(noise):

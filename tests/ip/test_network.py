@@ -48,4 +48,4 @@ def test_the_vectors_hold_both_skin_and_none(export_network, icarus, stuck, size
 def test_the_stated_idle_clocks_are_the_testbenchs(export_network):
     line, frame = re.search(r"leaves (\d+) .*, and (\d+)", export_network("--size 40x20")).groups()
     testbench = Path("skingate_tb.v").read_text()
-    assert f"rests[39] = {line};" in testbench and f"rests[799] = {frame};" in testbench
+    assert f"pauses[39] = {line};" in testbench and f"pauses[799] = {frame};" in testbench

@@ -56,10 +56,10 @@ def test_the_stated_idle_clocks_are_the_testbenchs_and_are_needed(export, icarus
     header = Path("skingate.v").read_text()
     assert "Latency: 2 lines and" in header
     stated = re.search(r"Idle: the source leaves 0 clocks after each line, and (\d+)", header)[1]
-    assert f"rests[159] = {stated};" in Path("skingate_tb.v").read_text()
+    assert f"pauses[159] = {stated};" in Path("skingate_tb.v").read_text()
     assert passes(icarus)
     assert "overrun" in fails_after(
-        icarus, "skingate_tb.v", r"rests\[159\] = \d+", "rests[159] = 0"
+        icarus, "skingate_tb.v", r"pauses\[159\] = \d+", "pauses[159] = 0"
     )
 
 

@@ -219,7 +219,7 @@ def test_every_threshold_has_its_digits():
 
 
 def test_compare_from_python(monkeypatch):
-    monkeypatch.setattr(circuit, "camera_options", lambda wiring: OPTIONS)
+    monkeypatch.setattr(circuit, "camera_options", lambda *_: OPTIONS)
     monkeypatch.setattr(
         "skingate.hardware.camera_bench.screen_design", lambda *given: design(*given[:2])
     )
