@@ -43,8 +43,7 @@ def measured(jobs: list[tuple[str, Options, str]]) -> list[Figures]:
 def headline() -> str:
     rows: list[tuple[object, ...]] = []
     for model, (hx, density, up, ecp) in TARGETS.items():
-        parts = "hx8k", "up5k", "ecp5"
-        jobs = [(model, Options(each), part) for each in ("bare", "stream") for part in parts]
+        jobs = [(model, Options(each), part) for each in ("bare", "stream") for part in PARTS]
         bare, stream = (found := measured(jobs))[:3], found[3:]
         rates = against(bare[0].mhz, hx), against(bare[1].mhz, up), against(bare[2].mhz, ecp)
         per_cell = against(bare[0].mhz / bare[0].cells, density, ".2f")

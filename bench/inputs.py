@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 import skingate
-from skingate.support.video_writer import Timing, VideoWriter
+from skingate.support.video_writer import FrameTimes, VideoWriter
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("*.jpg"))
 VGA = 640, 480
@@ -57,7 +57,7 @@ def folder(home: Path, count: int) -> Path:
 def video(home: Path, count: int) -> Path:
     path = home / f"{count}.mp4"
     writer = VideoWriter(
-        path, Timing(Fraction(30), Fraction(1, 30), Fraction(1)), picture(VGA).shape
+        path, FrameTimes(Fraction(30), Fraction(1, 30), Fraction(1)), picture(VGA).shape
     )
     for number, rgb in enumerate(frames(count)):
         writer.write(rgb, Fraction(number, 30))

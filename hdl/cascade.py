@@ -47,7 +47,7 @@ class Cascade(wiring.Component):
         self._pipeline, self._options, self.lead = pipeline, options, 0
         self._can_restart = "real" in marks and options.interface in ("bare", "video")
         self._tuning = Tuning.of(pipeline) if options.tunable else None
-        self._registers = self._tuning and Registers(self._tuning)
+        self._registers = Registers(self._tuning) if self._tuning else None
         fields, self.records = pipeline.fields(options.output), record_layout(pipeline, options)
         self._config = StageConfig(
             given=fields,

@@ -127,7 +127,7 @@ class Bench:
         """
         for frame in frames:
             self.options.check_frame(frame.shape[1], frame.shape[0])
-        modes = groupby(frames, np.shape if self._is_video else lambda _: None)
+        modes = groupby(frames, lambda frame: self._is_video and frame.shape)
         self.golden = []
         return [each for _, group in modes for each in self._send(list(group), reset_after)]
 

@@ -11,7 +11,7 @@ import skingate
 from skingate import InputError, load_model
 from skingate.cli import main
 from skingate.golden.stages import STAGES
-from skingate.hdl import Options, top_level
+from skingate.hdl import Options, compatibility, top_level
 
 pytestmark = pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
 
@@ -144,3 +144,7 @@ def test_too_large_a_rule_is_refused(refusal, more):
     line = refusal(f"export --lanes 8 {more} --rule", PRODUCTS)
     assert "flip-flops" in line and "--lanes" in line
     assert top_level(load_model(rule=PRODUCTS)).latency
+
+
+def test_the_manual_has_the_table_of_refusals(root):
+    assert compatibility.table() in (root / "docs/ip.md").read_text("utf-8")
