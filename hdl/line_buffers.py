@@ -9,7 +9,7 @@ from typing import Any, Self
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 
-from .flops import at_line_start, delayed, late_position, load_enable, position
+from .flops import at_line_start, delayed, late_position, load_enable, plus_one
 from .ram import Ram
 from .stage import StageConfig
 
@@ -159,12 +159,17 @@ def with_held_marks(m: Module, early: Flow, late: Flow) -> Flow:
 
 def _read_address(m: Module, bits: int, flow: Flow, is_raster: bool) -> Value:
     """A beat's column."""
-    if not is_raster:
-        return position(m, bits, flow.valid, flow.marks.last, "read_x")
-    # With no gaps, `valid` need only start it. The pause gives time to clear it from a register.
     x, clears = Signal(bits, name="read_x", reset_less=True), Signal(init=1)
-    m.d.sync += clears.eq(flow.valid & flow.marks.last)
-    m.d.sync += x.eq(Mux(clears, 0, Cat(x[0] ^ flow.valid, x[1:] + x[0])))
+    if is_raster:
+        # With no gaps, `valid` need only start it. The pause gives time to clear it.
+        m.d.sync += clears.eq(flow.valid & flow.marks.last)
+        m.d.sync += x.eq(Mux(clears, 0, Cat(x[0] ^ flow.valid, x[1:] + x[0])))
+        return x
+    # A reset acts a clock late, which keeps it off the enable. A frame's top line reads nothing.
+    m.d.sync += clears.eq(0)
+    with m.If(flow.valid | clears):
+        m.d.sync += x.eq(Mux(flow.marks.last | clears, 0, plus_one(x)))
+        m.d.sync += x[:1].eq(flow.valid & ~flow.marks.last & (clears | ~x[0]))
     return x
 
 

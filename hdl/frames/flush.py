@@ -6,7 +6,7 @@ from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..flops import delayed
+from ..flops import delayed, load_enable
 from ..options import Options
 from ..stage import marked_beat
 from ..streams import Fields
@@ -68,8 +68,8 @@ class Flush(wiring.Component):
         resumes = may_start & (~between_frames | is_clear)
         m.d.sync += [
             passing.eq(resumes | passing & ~pauses),
-            between_frames.eq(Mux(moves, i.p.end, between_frames)),
-            top.eq(Mux(moves & i.p.last, i.p.end, top)),
+            load_enable(moves, between_frames, i.p.end),
+            load_enable(moves & i.p.last, top, i.p.end),
         ]
         if blanking.lines:
             starts = may_start & between_frames & timer.flushing & ~is_clear

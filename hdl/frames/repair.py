@@ -62,7 +62,8 @@ class FrameRepair(wiring.Component):
         fills: Value = Const(0)
         has_room: Value = Const(1)
         if self._fills_lines:
-            fills, has_room = inside & source_ended & ~is_full, ~o.valid | o.ready
+            may_fill = Signal()  # `inside & source_ended`, as the counters' enables have no time
+            fills, has_room = may_fill & ~is_full, ~o.valid | o.ready
             if self._fills_frames:
                 abandoned = Signal()
                 fills |= self.in_frame & (i.valid & i.p.first | abandoned)
@@ -84,6 +85,9 @@ class FrameRepair(wiring.Component):
         ]
         with m.If(takes):
             m.d.sync += source_ended.eq(i.p.last)
+        if self._fills_lines:
+            stays = Mux(new_line, starts | inside & ~is_bottom, inside)
+            m.d.sync += load_enable(takes, may_fill, i.p.last & stays)
         m.d.sync += [
             load_enable(steps & new_line, inside, starts | inside & ~is_bottom),
             load_enable(has_room, o.valid, fills | i.valid & is_wanted),

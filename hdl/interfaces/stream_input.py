@@ -77,7 +77,8 @@ class BareInput(_Input):
     """For a source that cannot wait, and so must keep the `blanking` itself.
 
     There is no time to fill up a frame that lacks lines. The next frame's first beat restarts
-    the stages instead, and what they held of the short frame is lost.
+    the stages instead, and what they held of the short frame is lost. So does a beat that comes
+    within the blanking.
     """
 
     latency = 2 + FrameRepair.latency
@@ -92,14 +93,15 @@ class BareInput(_Input):
         m.submodules.repair = ResetInserter(self.restart)(repair)
         m.submodules.flush = ResetInserter(self.restart)(flush)
         early, late = self._registered(m, 2)
-        wiring.connect(m, repair.o, flush.i)
-        m.d.comb += [*copy_fields(late, repair.i), *copy_fields(flush.o, self.o)]
-        m.d.comb += [flush.o.ready.eq(1), self.is_wide.eq(flush.is_wide)]
+        for source, sink in ((late, repair.i), (repair.o, flush.i), (flush.o, self.o)):
+            m.d.comb += copy_fields(source, sink)
+        m.d.comb += [repair.o.ready.eq(1), flush.o.ready.eq(1), self.is_wide.eq(flush.is_wide)]
 
         # Beats that are still in the two registers may belong to a frame that is not yet known.
         starts, is_crowded = i.valid & i.p.first, early.valid | late.valid
-        m.d.sync += self.restart.eq(starts & (repair.in_frame | is_crowded))
-        loses = starts & is_crowded | late.valid & ~repair.i.ready
+        is_early = repair.o.valid & ~flush.i.ready & ~self.restart
+        m.d.sync += self.restart.eq(starts & (repair.in_frame | is_crowded) | is_early)
+        loses = is_early | starts & is_crowded | late.valid & ~repair.i.ready
         m.d.sync += self.overrun.eq(self.overrun | delayed(m, loses, 1, "lost", reset=True))
         return m
 

@@ -247,4 +247,4 @@ def _cause(path: Path, error: Exception) -> str:
         case OSError(strerror=str(reason)):
             return reason
         case _:
-            return f"the picture is cut off or damaged ({error})"
+            return f"the picture is cut off or damaged ({' '.join(str(error).split())})"

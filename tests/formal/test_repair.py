@@ -91,6 +91,8 @@ def add_invariants(m, s, sent, now, fills_lines):
     """What the repairer's registers hold. These are proved too, and carry the induction."""
     m.d.comb += Assert((sent.width <= LARGEST[0]) & (sent.height <= LARGEST[1]))
     m.d.comb += Assert((sent.x <= sent.width) & (sent.y <= sent.height) & ~s.abandoned)
+    if fills_lines:
+        m.d.comb += Assert(s.may_fill == s.inside & s.source_ended)
     with m.If(s.inside):
         m.d.comb += Assert((s.span == sent.width - 2) & (s.depth == sent.height - 2))
         m.d.comb += Assert((s.two_beats == (sent.width == 2)) & (s.source_ended == sent.ended))

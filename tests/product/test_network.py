@@ -81,8 +81,7 @@ def test_eval(cli, model, photos, rgb):
     [
         ("eval pixels.csv --model net.toml", "a network needs their neighbours"),
         ("export --model net.toml", "need the frame's size"),
-        ("export --model net.toml --size 16x16 --tunable", "tunable"),
-        ("run face.png --port sim --model net.toml --tunable", "tunable"),
+        ("export --model net.toml --size 16x16 --lanes 2", "one lane"),
         ("run --self-test --port sim --model net.toml", "send pictures instead"),
         ("train fusion set --member net.toml", "a fusion cannot take it"),
     ],

@@ -5,7 +5,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
@@ -238,6 +238,7 @@ def test_a_cut_off_file_is_refused(here, rgb, form, share):
 @pytest.mark.filterwarnings("ignore:::PIL")
 @settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.sampled_from(FORMATS), st.integers(0, 400), st.integers(1, 255))
+@example(form="BMP", place=24, flip=16)  # OpenCV's own message has two lines
 def test_damage_gives_a_picture_or_one_line(here, rgb, form, place, flip):
     content = bytearray(encode(rgb, form))
     content[place % len(content)] ^= flip

@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import skingate
-from skingate.hdl import with_plain_streams
+from skingate.hdl import top_level
 from skingate.report import slider
 
 pytestmark = pytest.mark.slow
@@ -77,10 +77,10 @@ def test_a_converter_has_frames_but_no_threshold(cli, clip, frames, browse):
 def broken_circuit(monkeypatch):
     """`compare` builds a circuit whose bound is off by one. Software is left as it is."""
 
-    def build(pipeline, options):
-        return with_plain_streams(skingate.load_model(rule="r > 101"), options)
+    def build(chain):
+        return top_level(skingate.load_model(rule="r > 101"), chain.options)
 
-    monkeypatch.setattr("skingate.sim.bench.with_plain_streams", build)
+    monkeypatch.setattr("skingate.sim.bench.for_harness", build)
     return "--rule", "r > 100"
 
 
