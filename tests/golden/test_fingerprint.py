@@ -44,7 +44,9 @@ def test_a_released_fingerprint_is_kept(description):
 
 @pytest.mark.parametrize("description", RELEASED["tunable"])
 def test_a_tunable_circuit_keeps_its_fingerprint(description):
-    assert Tuning.of(build(description)).fingerprint == RELEASED["tunable"][description]
+    is_kept = Tuning.of(build(description)).fingerprint == RELEASED["tunable"][description]
+    # 0.2.0's `grow` did not follow the threshold, so its circuit must not pass for today's.
+    assert is_kept == ("grow" not in description)
 
 
 def test_python_names_are_not_in_a_fingerprint():

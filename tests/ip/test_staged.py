@@ -31,6 +31,9 @@ def fails_after(icarus, file, pattern, replacement):
         "--model box --stage regions --stage overlay --interface stream --size 50x50",
         f"{BOXED} --input ycbcr422 --lanes 8 --size 1002x4",
         "--model box --stage smooth:3 --interface stream --output score --max-size 40x9",
+        f"{BOXED} --interface video --size 40x9",
+        f"{BOXED} --interface video --max-size 64x64 --lanes 2",
+        "--model box --stage regions --stage overlay --interface video --size 50x20",
     ],
 )
 def test_the_testbench_passes(export, icarus, options):
@@ -51,6 +54,14 @@ def test_the_testbench_fails_wrong_masks_and_records(export, icarus, size):
         assert said.startswith("FAIL")
 
 
+def test_on_video_it_fails_a_wrong_raster(export, icarus):
+    export(f"{BOXED} --timing 640x480p60")
+    assert passes(icarus)
+    for port, fault in {"o_de": "i_de", "o_hsync": "i_hsync", "o_skin": "1'b0"}.items():
+        said = fails_after(icarus, "skingate.v", f"(assign {port} = )[^;]*", rf"\g<1>{fault}")
+        assert said.startswith("FAIL")
+
+
 def test_the_stated_idle_clocks_are_the_testbenchs_and_are_needed(export, icarus):
     export(f"{BOXED} --size 20x8")
     header = Path("skingate.v").read_text()
@@ -64,7 +75,15 @@ def test_the_stated_idle_clocks_are_the_testbenchs_and_are_needed(export, icarus
 
 
 @pytest.mark.parametrize(
-    "size", ["--max-size 64x64", "--max-size 7x3 --lanes 4", "--size 64x64", "--size 2048x1080"]
+    "size",
+    [
+        "--max-size 64x64",
+        "--max-size 7x3 --lanes 4",
+        "--size 64x64",
+        "--size 2048x1080",
+        "--timing 1920x1080p60",
+        "--interface video --max-size 64x64",
+    ],
 )
 def test_verilator_has_no_warning(verilator, export, size):
     export(f"{BOXED} {size}")
