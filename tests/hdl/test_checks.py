@@ -146,5 +146,5 @@ def test_too_large_a_rule_is_refused(refusal, more):
     assert top_level(load_model(rule=PRODUCTS)).latency
 
 
-def test_the_manual_has_the_table_of_refusals(root):
-    assert compatibility.table() in (root / "docs/ip.md").read_text("utf-8")
+def test_the_manual_has_the_table_of_refusals(pytestconfig):
+    assert compatibility.table() in (pytestconfig.rootpath / "docs/ip.md").read_text("utf-8")
