@@ -15,6 +15,5 @@ def network_circuit(network: Network, config: StageConfig) -> StageCircuit:
     if not network.halves(width):
         return NetworkCircuit(network, config)
     seen = max(network.halves_from - 1, -(-width // 2)), height
-    return Decimator(
-        NetworkCircuit(network, replace(config, size=seen)), config, network.halves_from
-    )
+    halved = replace(config, size=seen, shortest_line=1, is_raster=False)  # its lines have gaps
+    return Decimator(NetworkCircuit(network, halved), config, network.halves_from)

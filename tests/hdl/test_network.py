@@ -64,7 +64,7 @@ def test_with_stages_and_vendor_primitives(random_network, blotches, stages, inp
     network = replace(random_network(2), halves_from=64)
     model = replace(load_model(Pipeline(network), stages=stages.split()), input=input)
     widths = [70] * 3 if options.size else [70, 63, 65]
-    with Bench(model, options, "compiled", stalls=True) as bench:
+    with Bench(model, options, "compiled", stalls=options.interface != "video") as bench:
         found = bench.send(*(blotches(33, width, width) for width in widths))
     assert bench.result.mismatches == 0, bench.result.first_mismatch
     assert all(np.ptp(plane) for plane in found[-1].values())
