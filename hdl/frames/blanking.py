@@ -23,7 +23,8 @@ class Blanking:
     """The flush `lines` and the idle clocks that a chain's stages need, taken together.
 
     A frame's last beat and the next frame's first are `gap` clocks apart, and a line's beats more
-    if it `scans_blank_line`. Flush lines count toward that. Methods take widths in pixels.
+    if it `scans_blank_line`. Flush lines count toward that if the width `is_steady`: behind a
+    window, a narrower frame would catch up. Methods take widths in pixels.
     """
 
     lanes: int
@@ -31,6 +32,7 @@ class Blanking:
     after_line: int
     gap: int
     scans_blank_line: bool
+    is_steady: bool
     line_time: LineTime | None
     wide: WideFrames | None
 
@@ -44,6 +46,7 @@ class Blanking:
             max(*pauses, _VIDEO_PAUSE * (options.interface == "video")),
             max(each.idle_after_frame + each.scans_blank_line * known_beats for each in circuits),
             not options.size and any(each.scans_blank_line for each in circuits),
+            bool(options.size) or options.interface == "video",
             next((each.line_time for each in circuits if each.line_time), None),
             next((each.wide for each in circuits if each.wide), None),
         )
@@ -76,7 +79,8 @@ class Blanking:
         """The idle clocks after a frame's last line, which had `gaps`, and each flush line."""
         lines = self.at(width).lines
         pauses = [max(self.pause, self._lacking(width) - gaps * (not n)) for n in range(lines + 1)]
-        return [*pauses[:-1], max(pauses[-1], self.timed_gap(width) - lines * self.beats(width))]
+        counted = self.is_steady * lines * self.beats(width)
+        return [*pauses[:-1], max(pauses[-1], self.timed_gap(width) - counted)]
 
     def idle_after_frame(self, width: int) -> int:
         """On a stream that cannot be stalled, where the flush runs by itself."""

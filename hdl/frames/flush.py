@@ -39,6 +39,8 @@ class Flush(wiring.Component):
         between_frames = Signal(init=1)
         top = Signal(init=1)
         beats_left = Signal.like(timer.frame_span, reset_less=True)
+        # Only the flush's own beats are sure to lie between two frames at every stage.
+        moved = delayed(m, timer.valid, 1, "moved")
         m.d.comb += [
             i.ready.eq(passing & o.ready),
             o.valid.eq(passing & i.valid | flushing),
@@ -53,8 +55,7 @@ class Flush(wiring.Component):
             timer.last.eq(o.p.last),
             timer.end.eq(o.p.end),
             timer.sized.eq(passing & between_frames),
-            # Only the flush's own beats are sure to lie between two frames at every stage.
-            timer.gap_passes.eq(~timer.flushing | delayed(m, timer.valid, 1, "moved")),
+            timer.gap_passes.eq(~timer.flushing | moved & blanking.is_steady),
             self.is_wide.eq(timer.is_wide),
         ]
         with m.If(~flushing | o.ready):

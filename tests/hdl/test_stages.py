@@ -91,6 +91,15 @@ def test_back_to_back_frames_overlap_their_flush(noise):
     assert bench.result.cycles < bench.result.pixels + 13 * 640 + 400  # one flush, not three
 
 
+@pytest.mark.parametrize("interface", ["bare", "stream"])
+def test_a_narrower_frame_does_not_catch_up_with_a_stage_that_works_between_frames(
+    interface, noise
+):
+    with Bench(model("erode:5", "regions"), Options(interface, max_size=(64, 8))) as bench:
+        bench.send(*(noise(4, width, width) | 64 for width in (64, 1, 64, 5, 30, 2, 2, 64, 64)))
+    assert bench.result.first_mismatch is None
+
+
 def beats(frame, first=True):
     """A frame's beats as (first, last, r), a line at a time."""
     lines = [[(0, x == len(line) - 1, r) for x, r in enumerate(line)] for line in frame[..., 0]]

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import skingate
 from skingate.golden import Ellipse, Pipeline, Rule
 from skingate.golden.tuning import CONTROL, Tuning
 from skingate.hdl import Options, top_level
@@ -184,8 +185,8 @@ def test_the_c_header_writes_goldens_words(tmp_path):
     ],
 )
 def test_every_stage_follows_a_new_threshold(random_network, blotches, model, stages, interface):
-    first = load_model(Pipeline(random_network(2)) if model == "network" else model)
-    first = load_model(first, stages=stages.split())
+    first = skingate.load_model(Pipeline(random_network(2)) if model == "network" else model)
+    first = skingate.load_model(first, stages=stages.split())
     frames = [blotches(20, 32, seed) // 3 + np.uint8([130, 85, 70]) for seed in range(3)]
     shares = set()
     with Bench(first, Options(interface, tunable=True, size=(32, 20))) as bench:
@@ -198,7 +199,7 @@ def test_every_stage_follows_a_new_threshold(random_network, blotches, model, st
 
 @pytest.mark.parametrize("height", [2, 9])
 def test_no_frame_sees_two_thresholds_while_frames_overlap(noise, height):
-    model = load_model(rule="r > 100", stages=["ising:3"])
+    model = skingate.load_model(rule="r > 100", stages=["ising:3"])
     word = next(each.word for each in Tuning.of(model).registers if each.name == "threshold")
     rgb, count, period = noise(height, 8), 12, 8 * height + 3
     masks = {level: replace(model, threshold=level).mask(rgb) for level in (128, 40, 220)}
