@@ -197,7 +197,7 @@ def test_every_stage_follows_a_new_threshold(random_network, blotches, model, st
     assert len(shares) > 3
 
 
-@pytest.mark.parametrize("height", [2, 9])
+@pytest.mark.parametrize("height", [2, 20])
 def test_no_frame_sees_two_thresholds_while_frames_overlap(noise, height):
     model = skingate.load_model(rule="r > 100", stages=["ising:3"])
     word = next(each.word for each in Tuning.of(model).registers if each.name == "threshold")
@@ -219,4 +219,4 @@ def test_no_frame_sees_two_thresholds_while_frames_overlap(noise, height):
             seen = circuit.run(pins | {"bus_address": np.full(clocks, word)}, beats)
         found = seen["o_skin"][seen["o_valid"] == 1].reshape(count, height, 8)
         levels = [[k for k, mask in masks.items() if np.array_equal(mask, each)] for each in found]
-        assert all(levels) and (height == 2 or levels[-1] == [220])
+        assert all(levels) and (height == 2 or levels[-1] == [220]), (start, levels)
