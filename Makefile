@@ -20,8 +20,14 @@ test: $(VENV)/test $(TOOLS)
 test-trainer: $(VENV)/test $(VENV)/train
 	$(PYTEST) -m "torch and not slow" tests/learn
 
-test-all: $(VENV)/test $(VENV)/train $(TOOLS) chromium
-	$(PYTEST)
+test-all: $(VENV)/test $(VENV)/train $(TOOLS) chromium $(VENV)/verilator
+	$(PYTEST) -k "not cocotb-verilator"
+	PATH="$(abspath $(BIN)):$(abspath $(VENV))/verilator/bin:$$PATH" $(PYTEST) -k cocotb-verilator
+
+# A distribution's Verilator can lint, but may be too old for cocotb.
+$(VENV)/verilator: | $(VENV)/test verilator
+	verilator --version | awk '{ exit $$2 < 5.036 }' && mkdir $@ || \
+		micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge verilator
 
 # What a plain `pip install` gets today: the newest releases that pyproject.toml allows.
 test-newest:

@@ -12,16 +12,14 @@ from skingate.hdl import Core, Design, Edge, Options, top_level
 from skingate.models import load_model
 from skingate.sim import Bench
 from skingate.support.errors import ToolError
-from skingate.support.tools import find_tool
 
-_VERILATOR = pytest.mark.skipif(not find_tool("verilator"), reason="Verilator is optional")
 every_simulator = pytest.mark.parametrize(
     "simulator",
     [
         "compiled",
         "amaranth",
         "cocotb",
-        pytest.param("cocotb-verilator", marks=[_VERILATOR, pytest.mark.slow]),
+        pytest.param("cocotb-verilator", marks=pytest.mark.slow),
     ],
 )
 
@@ -123,7 +121,8 @@ def test_broken_handshakes(change, port, noise):
         m.d.comb += change(m, outer, inner)
 
     design = Design.of(Tampered(Edge(Core(load_model("box"))), apply))
-    assert fault("box", design, noise(40, 50), stalls=True).port.startswith(port)
+    found = fault("box", design, noise(40, 50), options=Options("stream"), stalls=True)
+    assert found.port.startswith(port)
 
 
 def test_a_reset_that_is_ignored(noise):
