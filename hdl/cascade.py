@@ -26,7 +26,7 @@ from .stages import CIRCUITS
 from .stages.records import record_layout
 from .streams import Fields, beat, copy_fields, free_running
 from .tuning.registers import BUS, Registers
-from .tuning.threshold import ThresholdLatch
+from .tuning.threshold import ThresholdLatch, one_change_at_a_time
 
 C = TypeVar("C", bound=StageCircuit)
 _YCBCR = {"y": 8, "cb": 8, "cr": 8}
@@ -36,15 +36,15 @@ class Cascade(wiring.Component):
     """Takes beats with `marks` on `i`, and gives the output's fields on `o`. One beat a clock.
 
     It cannot be stalled, and its timing is that of `circuits`, one after another. The pixels come
-    `lead` clocks before their marks. `restart` resets all but the registers, and `is_wide` is for
+    `skew` clocks before their marks. `restart` resets all but the registers, and `is_wide` is for
     a network. Where the options ask for them, it has the regions' records on `r`, the registers'
     `bus`, and `threshold` with the beats that meet it on `scores`.
     """
 
     def __init__(
-        self, pipeline: Pipeline, options: Options, marks: Fields, most_lead: float = 0
+        self, pipeline: Pipeline, options: Options, marks: Fields, most_skew: float = 0
     ) -> None:
-        self._pipeline, self._options, self.lead = pipeline, options, 0
+        self._pipeline, self._options, self.skew = pipeline, options, 0
         self._can_restart = "real" in marks and options.interface in ("bare", "video")
         self._tuning = Tuning.of(pipeline) if options.tunable else None
         self._registers = Registers(self._tuning) if self._tuning else None
@@ -64,7 +64,7 @@ class Cascade(wiring.Component):
         self._names: list[str] = []
         self._by_phase: dict[Phase, Any] = {}
         self._latches: list[ThresholdLatch] = []
-        self._build(most_lead)
+        self._build(most_skew)
         self.latency = sum(each.latency for each in self.circuits)
 
         shown = {name: marks[name] for name in ("first", "last", "real") if name in marks}
@@ -78,17 +78,17 @@ class Cascade(wiring.Component):
             ports["r"] = Out(free_running(self.records))
         if options.tunable:
             ports["bus"] = In(BUS)
-        if options.monitored:
+        if options.score_tap:
             ports["threshold"] = In(8, init=pipeline.threshold)
             ports["scores"] = Out(free_running(beat({"score": 8}, options.lanes)))
         super().__init__(ports)
 
-    def _build(self, most_lead: float) -> None:
+    def _build(self, most_skew: float) -> None:
         """It works back from the output, so that only the fields that are needed are made."""
         pipeline, options = self._pipeline, self._options
         balances = [part for part in pipeline.parts if part.phase is Phase.BALANCE]
         parts = pipeline.parts[len(balances) :]
-        if not (thresholds_apart(pipeline) or options.monitored):
+        if not (thresholds_apart(pipeline) or options.score_tap):
             parts = tuple(part for part in parts if part.phase is not Phase.THRESHOLD)
         self._add_parts(parts)
 
@@ -100,10 +100,10 @@ class Cascade(wiring.Component):
             self._engine = self._add("network", seen, partial(network_circuit, pipeline.engine))
         else:
             # Registers change with the first beat's marks, so those cannot lag.
-            lead = 0 if balances or has_pairs or options.tunable else most_lead
+            skew = 0 if balances or has_pairs or options.tunable else most_skew
             classifier = Classifier(pipeline, self._tuning, self._registers)
-            engine = self._add("u", seen, lambda c: PixelEngine(c, classifier, lead))
-            self._engine, self.lead = engine, engine.lead
+            engine = self._add("u", seen, lambda c: PixelEngine(c, classifier, skew))
+            self._engine, self.skew = engine, engine.skew
         self._add_parts(balances)
         if seen != source:
             self._add("to_rgb", source, lambda c: PixelEngine(c, Classifier(pipeline, None, None)))
@@ -112,7 +112,7 @@ class Cascade(wiring.Component):
 
     def _add_parts(self, parts: Iterable[Stage]) -> None:
         bits = {name: n for part in self._pipeline.parts for name, n in part.writes.items()}
-        is_live = self._options.monitored or (self._tuning and self._tuning.has_threshold)
+        is_live = self._options.score_tap or (self._tuning and self._tuning.has_threshold)
         for part in reversed(list(parts)):
             wanted = self._config.given
             if part.phase is not Phase.REGIONS and not part.writes.keys() & wanted.keys():
@@ -133,7 +133,7 @@ class Cascade(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, restart = Module(), self.restart
-        restarts = {}
+        restarts: dict[StageCircuit, Value] = {}
         for at, (name, circuit) in enumerate(zip(self._names, self.circuits, strict=True)):
             # It travels along the stages, as one net for them all would be slow.
             restarts[circuit], placed = restart, circuit
@@ -149,17 +149,17 @@ class Cascade(wiring.Component):
         self._give_pixels(m)
         if self.records:
             self._give_records(m, restarts[self._by_phase[Phase.REGIONS]])
-        self._tune(m, restarts[self._engine])
+        self._tune(m, restarts)
         return m
 
     def _give_pixels(self, m: Module) -> None:
         last = self.circuits[-1].o
         m.d.comb += copy_fields(last, self.o)
-        if "spare" in self._config.marks:
+        if "padding" in self._config.marks:
             for name, bits in self._pipeline.fields(self._options.output).items():
-                spare = Cat(each.replicate(bits) for each in (Const(0), *last.p.spare[1:]))
-                m.d.comb += self.o.p[name].eq(last.p[name] & ~spare)
-        if self._options.monitored:
+                padding = Cat(each.replicate(bits) for each in (Const(0), *last.p.padding[1:]))
+                m.d.comb += self.o.p[name].eq(last.p[name] & ~padding)
+        if self._options.score_tap:
             scores = self._by_phase[Phase.THRESHOLD].i
             m.d.comb += copy_fields(scores, self.scores)
             m.d.comb += self.scores.valid.eq(scores.valid & scores.p.real)
@@ -177,24 +177,19 @@ class Cascade(wiring.Component):
             with m.If(closes):
                 m.d.comb += [r.valid.eq(1), r.p.last.eq(1), r.p.x0.eq(-1), r.p.x1.eq(0)]
 
-    def _tune(self, m: Module, restart: Value) -> None:
-        """A change waits until every stage has taken the threshold of the frame before."""
+    def _tune(self, m: Module, restarts: dict[StageCircuit, Value]) -> None:
         starts: Value = self._engine.i.valid & self._engine.i.p.first
         if self._latches:
-            arrives = self._latches[-1].i.valid & self._latches[-1].i.p.first
             most = self.latency + 2 * sum(each.lines + 1 for each in self.circuits)
-            on_the_way = Signal(range(most + 1))  # frames' first beats
-            # A restart reaches the last stage late, and beats may arrive there meanwhile.
-            leaves = arrives & on_the_way.any()
-            m.d.sync += on_the_way.eq(Mux(restart, 0, on_the_way + starts - leaves))
-            starts &= delayed(m, on_the_way == 0, 1, "all_arrived")
+            latches = {latch: restarts[latch] for latch in self._latches}
+            starts = one_change_at_a_time(m, starts, restarts[self._engine], latches, most)
         level = Signal(8, init=self._pipeline.threshold)
         m.d.comb += [latch.level.eq(level) for latch in self._latches]
         if registers := self._registers:
             m.submodules.registers = registers
             wiring.connect(m, wiring.flipped(self.bus), registers.bus)
             m.d.comb += registers.frame_starts.eq(starts)
-        if self._options.monitored:
+        if self._options.score_tap:
             with m.If(starts):
                 m.d.sync += level.eq(self.threshold)
         elif registers and self._latches:

@@ -17,7 +17,7 @@ from .interfaces.axis import axis_bus, pack, unpack
 from .interfaces.edge import Edge
 from .interfaces.record_fifo import RecordFifo
 from .interfaces.stream_input import BareInput, StalledInput, TrimmedInput, input_beat
-from .interfaces.video import VideoInput, VideoOutput, most_lead, video
+from .interfaces.video import VideoInput, VideoOutput, most_skew, video
 from .limits import check_line_buffers
 from .options import Options
 from .streams import MARKS, beat, copy_fields, fields_of, frame_marks
@@ -36,21 +36,21 @@ class Chain(wiring.Component):
     | `o_overrun` | on `bare` and `video`, with a `blanking` |
     | `r` | with `bbox` or `regions`; it can be stalled on `stream` and `axis` |
     | `s_axil` | if tunable; on `board`, the registers' own `bus` instead |
-    | `threshold`, `scores` | if monitored |
+    | `threshold`, `scores` | with a `score_tap` |
     """
 
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
         check(pipeline, options)
         self.pipeline, self.options = pipeline, options
         self._taken, self._given = INPUTS[pipeline.input], pipeline.fields(options.output)
-        interface, needs_frames = options.interface, options.monitored or not pipeline.is_per_pixel
+        interface, needs_frames = options.interface, options.score_tap or not pipeline.is_per_pixel
         is_trimmed = bool(options.size or options.max_size) and interface not in ("video", "board")
-        marks = {**MARKS, "spare": options.lanes} if is_trimmed else MARKS
+        marks = {**MARKS, "padding": options.lanes} if is_trimmed else MARKS
         self.cascade = Cascade(
             pipeline,
             options,
             frame_marks(options.lanes) if needs_frames else marks,
-            most_lead=most_lead(needs_frames) if interface == "video" else 0,
+            most_skew=most_skew(needs_frames) if interface == "video" else 0,
         )
         self.blanking = Blanking.of(self.cascade.circuits, options) if needs_frames else None
         if self.blanking:
@@ -77,7 +77,7 @@ class Chain(wiring.Component):
         fields, options, blanking = self._taken, self.options, self.blanking
         if options.interface == "video":
             later = self.cascade.latency + VideoOutput.latency
-            return VideoInput(fields, options, blanking, self.cascade.lead, later)
+            return VideoInput(fields, options, blanking, self.cascade.skew, later)
         if blanking:
             kind = BareInput if options.interface == "bare" else StalledInput
             return kind(fields, options, blanking)
@@ -172,7 +172,7 @@ class Chain(wiring.Component):
             wiring.connect(m, control.bus, cascade.bus)
         elif self.options.tunable:
             wiring.connect(m, wiring.flipped(self.bus), cascade.bus)
-        if self.options.monitored:
+        if self.options.score_tap:
             m.d.comb += cascade.threshold.eq(self.threshold)
             wiring.connect(m, cascade.scores, wiring.flipped(self.scores))
 

@@ -29,12 +29,16 @@ def at_line_start(m: Module, valid: Value, last: Value, name: str = "starts_line
     return flag
 
 
-def equal(m: Module, a: Value, b: Value | int, name: str) -> Value:
-    """Whether `a` equalled `b` two clocks ago. There is one LUT in front of each register."""
+def equal_parts(a: Value, b: Value | int) -> Value:
+    """Bits that are all high if `a` equals `b`. Each takes one LUT."""
     b, step = Value.cast(b), 4 if isinstance(b, Const | int) else 2
     b = Cat(b, Const(0, len(a)))[: len(a)]
-    parts = Cat(a[at : at + step] == b[at : at + step] for at in range(0, len(a), step))
-    return delayed(m, delayed(m, parts, 1, f"{name}_parts").all(), 1, name)
+    return Cat(a[at : at + step] == b[at : at + step] for at in range(0, len(a), step))
+
+
+def equal(m: Module, a: Value, b: Value | int, name: str) -> Value:
+    """Whether `a` equalled `b` two clocks ago. There is one LUT in front of each register."""
+    return delayed(m, delayed(m, equal_parts(a, b), 1, f"{name}_parts").all(), 1, name)
 
 
 def plus_one(count: Value) -> Value:

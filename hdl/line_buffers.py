@@ -86,7 +86,7 @@ def columns(
         marks.real.eq(centre.real),
         marks.top.eq(centre.top),
         marks.end.eq(centre.real & ends[radius - 1].top & now.marks.last),
-        marks.spare.eq(Mux(now.marks.last, centre.spare, 0)),
+        marks.padding.eq(Mux(now.marks.last, centre.padding, 0)),
     ]
 
     column = [_only(line, read) for line in lines]
@@ -105,7 +105,7 @@ def rows(m: Module, flow: Flow, beat: Beat, radius: int) -> tuple[Flow, list[lis
     lanes = len(beat)
     reach = -(-radius // lanes)
     if lanes > 1:
-        filled = _bounded([[pixel] for pixel in beat], flow.marks.spare[1:], None)
+        filled = _bounded([[pixel] for pixel in beat], flow.marks.padding[1:], None)
         flow, beat = flow.later(m, 1), _delayed(m, [pixel for (pixel,) in filled], 1)
 
     # Between lines the register shifts by itself, so that a line comes out without the next one.

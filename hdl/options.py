@@ -21,7 +21,7 @@ class Options:
     """`size` fixes the frame's size; `max_size` adds the ports `i_width` and `i_height`.
 
     On `video` the size is measured instead, and `timing` is a mode, or its name, that must fit.
-    The interface `board` is `stream` for a board's own source and sink. With `monitored`, the chain
+    The interface `board` is `stream` for a board's own source and sink. With `score_tap`, the chain
     has the input `threshold`, and gives the scores that it sees.
     """
 
@@ -34,7 +34,7 @@ class Options:
     family: str | None = None
     name: str = "skingate"
     timing: Timing | str | None = None
-    monitored: bool = False
+    score_tap: bool = False
 
     def __post_init__(self) -> None:
         if self.interface != "board":

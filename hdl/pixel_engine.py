@@ -14,11 +14,11 @@ from .stage import StageCircuit, StageConfig
 class PixelEngine(StageCircuit):
     """Takes a pixel's channels, and gives its mask, its score or any channel. One beat a clock.
 
-    The pixels come `lead` clocks before their marks, and `latency` counts from the marks. That
+    The pixels come `skew` clocks before their marks, and `latency` counts from the marks. That
     spares an input, which needs time to find the marks, from delaying the pixels as well.
     """
 
-    def __init__(self, config: StageConfig, classifier: Classifier, most_lead: float = 0) -> None:
+    def __init__(self, config: StageConfig, classifier: Classifier, most_skew: float = 0) -> None:
         super().__init__(config)
         standard = classifier.pipeline.engine.standard
         colours = [Colour(lane, standard) for lane in self._lanes()]
@@ -27,8 +27,8 @@ class PixelEngine(StageCircuit):
             name: [classifier.field(name, colour) for colour in colours] for name in config.wanted
         }
         self._depth = max(1, *(node.time for nodes in self._outputs.values() for node in nodes))
-        self.lead = int(min(most_lead, self._depth))
-        self.latency = self._depth - self.lead
+        self.skew = int(min(most_skew, self._depth))
+        self.latency = self._depth - self.skew
 
     def _lanes(self) -> list[dict[str, Sum]]:
         """The channels that each lane is given. In 4:2:2, two lanes share their chroma."""

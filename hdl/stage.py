@@ -47,9 +47,9 @@ class LineTime:
     per_cell: int
     spare_cells: int
 
-    def cells(self, span: Any) -> Any:
-        """For a line of `span` + 2 beats."""
-        return (span >> 3) + (1 + self.spare_cells)
+    def cells(self, x_limit: Any) -> Any:
+        """For a line of `x_limit` + 2 beats."""
+        return (x_limit >> 3) + (1 + self.spare_cells)
 
     def clocks(self, beats: int) -> int:
         return self.cells(beats - 2) * self.per_cell + 5  # the timer takes those 5

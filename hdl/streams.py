@@ -18,9 +18,9 @@ def frame_marks(lanes: int) -> Fields:
     - `real`: the line belongs to a frame. A flush line's pixels mean nothing.
     - `top`: the line is a frame's first, or a flush line.
     - `end`: a frame's last beat.
-    - `spare`: a bit for each lane that lies beyond the line's end; zero unless `last`.
+    - `padding`: a bit for each lane that lies beyond the line's end; zero unless `last`.
     """
-    return {**MARKS, "real": 1, "top": 1, "end": 1, "spare": lanes}
+    return {**MARKS, "real": 1, "top": 1, "end": 1, "padding": lanes}
 
 
 def beat(fields: Fields, lanes: int = 1, marks: Fields = MARKS) -> data.StructLayout:

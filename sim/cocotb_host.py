@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import secrets
 import sys
 from contextlib import suppress
@@ -16,9 +17,11 @@ from ..hdl import Design
 from ..support.cache import cached
 from ..support.errors import ToolError
 from ..support.progress import waiting
-from ..support.tools import require_tool, tool_identity
+from ..support.tools import require_tool, run_tool, tool_identity
 from .primitives import with_models
 from .simulator import Columns, Simulator
+
+_OLDEST_VERILATOR = 5.036
 
 
 class Icarus(Simulator):
@@ -112,3 +115,9 @@ class Icarus(Simulator):
 
 class Verilator(Icarus):
     runner, program, build_arguments = "verilator", "verilator", ("-Wno-WIDTH",)
+
+    def _build(self) -> Path:
+        said = run_tool(self.program, ["--version"], Path(sys.prefix))
+        if (found := re.search(r"\d+\.\d+", said)) and float(found[0]) < _OLDEST_VERILATOR:
+            raise ToolError(f"cocotb needs Verilator {_OLDEST_VERILATOR} or later, not {found[0]}")
+        return super()._build()

@@ -104,7 +104,7 @@ class Camera(wiring.Component):
 
     def _repair(self, fifo: FrameFifo) -> Module:
         m, size = Module(), Options(size=self._options.size)
-        repair = FrameRepair(INPUTS[self._input], size, fills_lines=True, fills_frames=True)
+        repair = FrameRepair(INPUTS[self._input], size, True, True, can_cut=True)
         m.submodules.fifo, m.submodules.repair = fifo, repair
         wiring.connect(m, fifo.o, repair.i)
         m.d.comb += [*copy_fields(repair.o, self.o), repair.o.ready.eq(self.o.ready)]

@@ -34,7 +34,7 @@ class Viewer(wiring.Component):
         self, pipeline: Pipeline, size: tuple[int, int], sample_clocks: int, tunable: bool
     ) -> None:
         self._pipeline, self._size, self._tunable = pipeline, size, tunable
-        self._chain = Chain(pipeline, Options("board", tunable=tunable, size=size, monitored=True))
+        self._chain = Chain(pipeline, Options("board", tunable=tunable, size=size, score_tap=True))
         self._controls = Controls(pipeline.threshold, sample_clocks)
         taken = {"i": In(whole_frames(pipeline.input)), "streaming": In(1), "buttons": In(BUTTONS)}
         given = {"live": Out(1), "rising": Out(LANES), "falling": Out(LANES)}

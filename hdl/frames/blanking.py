@@ -11,7 +11,7 @@ from amaranth.lib.wiring import In, Out
 from ..flops import delayed, load_enable
 from ..options import Options
 from ..stage import LineTime, StageCircuit, WideFrames
-from .size import fixed_size, span_shape
+from .size import fixed_size, x_limit_shape
 
 SHORTEST_LINE = 4  # clocks, so that a line buffer's word is written before it is read again
 _SHORTEST_PAUSE = 3  # clocks, in which the timer learns that a line or a frame has ended
@@ -103,16 +103,19 @@ class BlankingTimer(wiring.Component):
     as well. `flushing` is high while a frame needs more lines to push it out. These two lag a
     line's last beat by 2 clocks. The gap between frames runs down in clocks in which `gap_passes`.
 
-    With a `max_size`, it takes `span` when `sized` is high, at the latest with a frame's first
-    beat. `frame_span` and `is_wide` then follow a clock later.
+    With a `max_size`, it takes `x_limit` when `sized` is high, at the latest with a frame's first
+    beat. `frame_x_limit` and `is_wide` then follow a clock later.
     """
 
     def __init__(self, blanking: Blanking, options: Options) -> None:
         self._blanking, self._options = blanking, options
         watched = dict.fromkeys(("valid", "last", "end", "sized"), In(1))
         told = dict.fromkeys(("line_may_start", "frame_may_start", "flushing", "is_wide"), Out(1))
-        spans = {"span": In(span_shape(options)), "frame_span": Out(span_shape(options))}
-        super().__init__(watched | told | spans | {"gap_passes": In(1, init=1)})
+        limits = {
+            "x_limit": In(x_limit_shape(options)),
+            "frame_x_limit": Out(x_limit_shape(options)),
+        }
+        super().__init__(watched | told | limits | {"gap_passes": In(1, init=1)})
 
     def elaborate(self, platform: Any) -> Module:
         m, blanking = Module(), self._blanking
@@ -129,7 +132,7 @@ class BlankingTimer(wiring.Component):
         if blanking.gap:
             count: Value = Const(blanking.timed_gap(0) - 3)
             if blanking.scans_blank_line:
-                count = self.frame_span + (blanking.timed_gap(0) - 1)
+                count = self.frame_x_limit + (blanking.timed_gap(0) - 1)
             is_apart = _countdown(m, "gap", frame_ended, count, self.gap_passes)
         m.d.comb += self.frame_may_start.eq(is_apart & (blanking.overlaps | ~self.flushing))
         return m
@@ -145,15 +148,15 @@ class BlankingTimer(wiring.Component):
     def _keep_size(self, m: Module) -> None:
         options, wide = self._options, self._blanking.wide
         if options.size:
-            m.d.comb += self.frame_span.eq(fixed_size(options)["span"])
+            m.d.comb += self.frame_x_limit.eq(fixed_size(options)["x_limit"])
             m.d.comb += self.is_wide.eq(bool(wide and options.size[0] >= wide.from_width))
             return
-        span = Signal.like(self.span, name="frame_span", reset_less=True)
-        m.d.comb += self.frame_span.eq(span)
+        x_limit = Signal.like(self.x_limit, name="frame_x_limit", reset_less=True)
+        m.d.comb += self.frame_x_limit.eq(x_limit)
         with m.If(self.sized):
-            m.d.sync += span.eq(self.span)
+            m.d.sync += x_limit.eq(self.x_limit)
             if wide:
-                m.d.sync += self.is_wide.eq(self.span >= wide.from_width - 2)
+                m.d.sync += self.is_wide.eq(self.x_limit >= wide.from_width - 2)
 
     def _flush(self, m: Module, line_ended: Value, frame_ended: Value) -> Value:
         if self._blanking.overlaps:
@@ -174,7 +177,7 @@ class BlankingTimer(wiring.Component):
         was_valid, in_line = Signal(), Signal()
         m.d.sync += [was_valid.eq(self.valid), in_line.eq((in_line | was_valid) & ~line_ended)]
         starts = delayed(m, was_valid & ~in_line, 2, "line_starts", reset=True)
-        cells = self._by_width(lambda each: each.line_time.cells(self.frame_span) - 1)
+        cells = self._by_width(lambda each: each.line_time.cells(self.frame_x_limit) - 1)
         clocks = Value.cast(self._by_width(lambda each: each.line_time.per_cell - 2))
         clocks_left = Signal(signed(len(clocks) + 1), reset_less=True)
         m.d.sync += clocks_left.eq(Mux(starts | clocks_left[-1], clocks, clocks_left - 1))

@@ -38,7 +38,7 @@ class Flush(wiring.Component):
         flushing = Signal()  # a flush line is under way
         between_frames = Signal(init=1)
         top = Signal(init=1)
-        beats_left = Signal.like(timer.frame_span, reset_less=True)
+        beats_left = Signal.like(timer.frame_x_limit, reset_less=True)
         # Only the flush's own beats are sure to lie between two frames at every stage.
         moved = delayed(m, timer.valid, 1, "moved")
         m.d.comb += [
@@ -49,7 +49,7 @@ class Flush(wiring.Component):
             o.p.real.eq(~flushing),
             o.p.top.eq(top),
             o.p.end.eq(i.p.end & ~flushing),
-            o.p.spare.eq(i.p.spare),
+            o.p.padding.eq(i.p.padding),
             *(o.p[name].eq(i.p[name]) for name in self._fields),
             timer.valid.eq(o.valid & o.ready),
             timer.last.eq(o.p.last),
@@ -59,7 +59,7 @@ class Flush(wiring.Component):
             self.is_wide.eq(timer.is_wide),
         ]
         with m.If(~flushing | o.ready):
-            m.d.sync += beats_left.eq(Mux(flushing, beats_left - 1, timer.frame_span))
+            m.d.sync += beats_left.eq(Mux(flushing, beats_left - 1, timer.frame_x_limit))
 
         moves = i.valid & i.ready
         is_narrow, is_as_wide = self._widths(m, timer)
@@ -83,7 +83,7 @@ class Flush(wiring.Component):
         i, offered = self.i, delayed(m, self.i.valid & ~self.i.ready, 1, "offered", reset=True)
         if self._options.size:
             return Const(self._options.line_beats < SHORTEST_LINE), offered
-        m.d.comb += timer.span.eq(i.p.span)
+        m.d.comb += timer.x_limit.eq(i.p.x_limit)
         # Only the sign and the upper bits are tested: a comparison is a slow carry chain.
-        is_narrow = i.p.span[-1] | ~i.p.span[1:].any()
-        return is_narrow, offered & delayed(m, i.p.span == timer.frame_span, 1, "as_wide")
+        is_narrow = i.p.x_limit[-1] | ~i.p.x_limit[1:].any()
+        return is_narrow, offered & delayed(m, i.p.x_limit == timer.frame_x_limit, 1, "as_wide")

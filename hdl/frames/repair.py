@@ -6,10 +6,10 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..flops import load_enable, plus_one
+from ..flops import delayed, equal_parts, load_enable, plus_one
 from ..options import Options
 from ..streams import MARKS, Fields, beat
-from .size import fixed_size, size_fields, span_shape
+from .size import fixed_size, size_fields, x_limit_shape
 
 
 def sized_beat(fields: Fields, options: Options) -> data.StructLayout:
@@ -19,9 +19,9 @@ def sized_beat(fields: Fields, options: Options) -> data.StructLayout:
 
 
 def whole_beat(fields: Fields, options: Options) -> data.StructLayout:
-    """A beat whose marks can be trusted. With a `max_size`, it has its frame's `span`."""
-    span = {"span": span_shape(options)} if options.max_size else {}
-    marks: dict[str, Any] = {**MARKS, "end": 1, "spare": options.lanes, **span}
+    """A beat whose marks can be trusted. With a `max_size`, it has its frame's `x_limit`."""
+    x_limit = {"x_limit": x_limit_shape(options)} if options.max_size else {}
+    marks: dict[str, Any] = {**MARKS, "end": 1, "padding": options.lanes, **x_limit}
     return beat(fields, options.lanes, marks)
 
 
@@ -30,8 +30,9 @@ class FrameRepair(wiring.Component):
 
     It drops what lies beyond a line's or a frame's end, and all before the first frame. A line that
     ends early is filled up with zeros if it `fills_lines`. So is the rest of a frame, when the next
-    starts early or after a clock of `cut`, if it `fills_frames`. `i` waits meanwhile. Otherwise
-    they end early on `o` too, and neither stream can be stalled.
+    starts early if it `fills_frames`, and after a clock of `cut` if it `can_cut`. `i` waits
+    meanwhile. Otherwise they end early on `o` too, neither stream can be stalled, and `i` must
+    hold the size throughout a frame.
 
     `in_frame` says that a frame still lacks beats, and `mends` that one is dropped or made up.
     """
@@ -39,10 +40,15 @@ class FrameRepair(wiring.Component):
     latency = 1
 
     def __init__(
-        self, fields: Fields, options: Options, fills_lines: bool, fills_frames: bool
+        self,
+        fields: Fields,
+        options: Options,
+        fills_lines: bool,
+        fills_frames: bool,
+        can_cut: bool = False,
     ) -> None:
         self._fields, self._options = fields, options
-        self._fills_lines, self._fills_frames = fills_lines, fills_frames
+        self._fills_lines, self._fills_frames, self._can_cut = fills_lines, fills_frames, can_cut
         taken, given = (
             stream.Signature(layout(fields, options), always_ready=not fills_lines)
             for layout in (sized_beat, whole_beat)
@@ -52,89 +58,102 @@ class FrameRepair(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o
-        # This state describes the latest beat that was taken or made up.
-        is_full, is_bottom = Signal(), Signal()
+        # This state describes the latest beat that was taken or made up. It is kept in the form
+        # that the handshake and the counters' enables read, as they have time for few gates.
+        is_full, is_bottom = (Signal(name=n, reset_less=True) for n in ("is_full", "is_bottom"))
         source_ended = Signal(reset_less=True)  # it was the source's last of a line
-        inside = Signal()  # its line is one of a frame's
-        line_done = is_full if self._fills_lines else is_full | source_ended
-        m.d.comb += self.in_frame.eq(inside & ~(line_done & is_bottom))
+        is_short = Signal()  # its line is being filled up
+        abandoned = Signal()  # its frame is, after a `cut`
 
+        fills_frame: Value = abandoned if self._can_cut else Const(0)
+        if self._fills_frames:
+            fills_frame |= self.in_frame & i.valid & i.p.first
         fills: Value = Const(0)
         has_room: Value = Const(1)
         if self._fills_lines:
-            may_fill = Signal()  # `inside & source_ended`, as the counters' enables have no time
-            fills, has_room = may_fill & ~is_full, ~o.valid | o.ready
-            if self._fills_frames:
-                abandoned = Signal()
-                fills |= self.in_frame & (i.valid & i.p.first | abandoned)
-                m.d.sync += abandoned.eq(self.in_frame & (abandoned | self.cut))
+            fills, has_room = is_short | fills_frame, ~o.valid | o.ready
             m.d.comb += i.ready.eq(has_room & ~fills)
         starts, takes = i.p.first & ~fills, i.valid & i.ready
         is_wanted = i.p.first | self.in_frame & (source_ended | ~is_full)
         m.d.comb += self.mends.eq(has_room & fills | takes & ~is_wanted)
 
-        # Dropped beats are counted too, so that few gates lie before the counters' enables.
-        steps, new_line = has_room & (fills | i.valid), starts | Mux(fills, is_full, source_ended)
+        # Dropped beats are counted too, which saves gates as well.
+        steps = has_room & (fills | i.valid)
+        new_line = fills_frame & is_full | ~fills & (i.p.first | source_ended)
         announced, kept = self._sizes(m, takes & i.p.first)
-        one_beat = Mux(starts, announced["span"][-1], kept["span"][-1])
+        one_beat = Mux(starts, announced["x_limit"][-1], kept["x_limit"][-1])
         two_beats = Mux(starts, announced["two_beats"], kept["two_beats"])
-        few_lines = announced["depth"][-1], announced["two_lines"]
-        m.d.comb += [
-            is_full.eq(_is_last(m, "x", steps, new_line, kept["span"], one_beat, two_beats)),
-            is_bottom.eq(_is_last(m, "y", steps & new_line, starts, kept["depth"], *few_lines)),
-        ]
+        one_line, two_lines = announced["y_limit"][-1], announced["two_lines"]
+        x_ends = _counter(m, "x", steps, new_line, kept["x_limit"], two_beats)
+        y_ends = _counter(m, "y", steps & new_line, starts, kept["y_limit"], two_lines)
+
+        # The state after a step.
+        full = Mux(new_line, one_beat, is_full | x_ends)
+        bottom = Mux(starts, one_line, is_bottom | y_ends)  # if it starts a line
         with m.If(takes):
             m.d.sync += source_ended.eq(i.p.last)
+        with m.If(steps):
+            m.d.sync += is_full.eq(full)
+        with m.If(steps & new_line):
+            m.d.sync += is_bottom.eq(bottom)
+        m.d.sync += load_enable(has_room, o.valid, fills | i.valid & is_wanted)
         if self._fills_lines:
-            stays = Mux(new_line, starts | inside & ~is_bottom, inside)
-            m.d.sync += load_enable(takes, may_fill, i.p.last & stays)
-        m.d.sync += [
-            load_enable(steps & new_line, inside, starts | inside & ~is_bottom),
-            load_enable(has_room, o.valid, fills | i.valid & is_wanted),
-        ]
+            inside = starts | self.in_frame
+            in_frame = inside & ~(full & Mux(new_line, bottom, is_bottom))
+            m.d.comb += o.p.last.eq(is_full)
+            m.d.sync += [
+                load_enable(steps, self.in_frame, in_frame),
+                load_enable(steps, is_short, inside & ~full & (is_short | ~fills & i.p.last)),
+                abandoned.eq((abandoned | self.cut) & self.in_frame & (in_frame | ~steps)),
+            ]
+        else:  # no enable waits for `in_frame` here, and gates are faster than its register
+            was_inside = Signal()
+            m.d.sync += load_enable(steps & new_line, was_inside, starts | was_inside & ~is_bottom)
+            m.d.comb += o.p.last.eq(is_full | source_ended)
+            m.d.comb += self.in_frame.eq(was_inside & ~(is_bottom & o.p.last))
 
         taken, given = (Cat(port.p[name] for name in ("first", *self._fields)) for port in (i, o))
+        shown = kept
+        if self._options.max_size and not self._fills_lines:
+            shown = {name: delayed(m, value, 1, name) for name, value in kept.items()}
         held = Signal(len(given), reset_less=True)
         with m.If(has_room):
-            m.d.sync += held.eq(Mux(fills, 0, taken))
+            m.d.sync += held.eq(taken & (~fills).as_signed())  # a Mux would become a slow reset
         m.d.comb += [
             given.eq(held),
-            o.p.last.eq(line_done),
-            o.p.end.eq(line_done & is_bottom),
-            o.p.spare.eq(Mux(is_full, kept["spare"], 0)),
+            o.p.end.eq(~self.in_frame),
+            o.p.padding.eq(Mux(is_full, shown["padding"], 0)),
         ]
         if self._options.max_size:
-            m.d.comb += o.p.span.eq(kept["span"])
+            m.d.comb += o.p.x_limit.eq(shown["x_limit"])
         return m
 
     def _sizes(self, m: Module, loads: Value) -> tuple[Any, Any]:
-        """The size of a frame that starts on `i`, and of the frame that is on `o`."""
+        """The size of a frame that starts on `i`, and of the frame that is being counted."""
         if self._options.size:
             return fixed_size(self._options), fixed_size(self._options)
         announced = {name: self.i.p[name] for name in size_fields(self._options)}
+        if not self._fills_lines:
+            return announced, announced
         kept = {k: Signal.like(value, name=k, reset_less=True) for k, value in announced.items()}
         with m.If(loads):
             m.d.sync += [kept[name].eq(value) for name, value in announced.items()]
         return announced, kept
 
 
-def _is_last(
-    m: Module, name: str, step: Value, start: Value, span: Value, is_one: Value, is_two: Value
-) -> Value:
-    """High from the last of `span` + 2 steps until the next `start`, which comes with the first.
+def _counter(m: Module, name: str, step: Value, start: Value, limit: Value, is_two: Value) -> Value:
+    """High if the next step is the last of `limit` + 2. `start` comes with the first.
 
-    `span` is needed from the second step on. The count runs up, and is compared a step ahead: to
+    `limit` is needed from the second step on. The count runs up, and is compared a step ahead: to
     load one that runs down takes a multiplexer behind the carry chain, and 40 MHz on an ECP5.
     """
-    count, limit = Signal(len(span) - 1, name=name, reset_less=True), span[:-1]
-    pairs = Cat(count[at : at + 2] == limit[at : at + 2] for at in range(0, len(count), 2))
-    matches = Signal(len(pairs) + 1, name=f"{name}_matches", reset_less=True)
-    is_last = Signal(name=f"{name}_is_last", reset_less=True)
+    count = Signal(len(limit) - 1, name=name, reset_less=True)
+    parts = equal_parts(count, limit)
+    matches = Signal(len(parts) + 1, name=f"{name}_matches", reset_less=True)
     with m.If(step):
         m.d.sync += [
             count.eq(Mux(start, 1, plus_one(count))),
-            matches[:-1].eq(Mux(start, -1, pairs)),
+            matches[:-1].eq(Mux(start, -1, parts)),
             matches[-1].eq(~start | is_two),
-            is_last.eq(Mux(start, is_one, is_last | matches.all())),
         ]
-    return is_last
+    return matches.all()

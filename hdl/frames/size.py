@@ -1,6 +1,8 @@
 """A frame's size, in the form in which counters use it."""
 
-from amaranth import Cat, Const, Shape, Value, signed
+from typing import Any
+
+from amaranth import Cat, Const, Shape, signed
 from amaranth.utils import exact_log2
 
 from ..options import Options
@@ -14,45 +16,36 @@ def size_ports(options: Options) -> dict[str, int]:
 
 def size_fields(options: Options) -> dict[str, Shape | int]:
     """What `decode_size` makes of those."""
-    if not options.max_size:
-        return {}
-    flags = dict.fromkeys(("two_beats", "two_lines"), 1)
-    return {
-        "span": span_shape(options),
-        "depth": depth_shape(options),
-        "spare": options.lanes,
-        **flags,
-    }
+    return _shapes(options) if options.max_size else {}
 
 
-def span_shape(options: Options) -> Shape:
-    return signed(max(options.line_beats - 2, 1).bit_length() + 1)
+def _shapes(options: Options) -> dict[str, Shape | int]:
+    limits = {"x_limit": x_limit_shape(options), "y_limit": _limit_shape(options.frame[1])}
+    return {**limits, "padding": options.lanes, "two_beats": 1, "two_lines": 1}
 
 
-def depth_shape(options: Options) -> Shape:
-    return signed(max(options.frame[1] - 2, 1).bit_length() + 1)
+def x_limit_shape(options: Options) -> Shape:
+    return _limit_shape(options.line_beats)
 
 
-def decode_size(width: Value, height: Value, lanes: int) -> dict[str, Value]:
-    """`span` is a line's beats less 2, and `depth` a frame's lines less 2.
+def _limit_shape(count: int) -> Shape:
+    return signed(max(count - 2, 1).bit_length() + 1)
 
-    So a sign bit tells of a single one, as `two_beats` and `two_lines` tell of two. `spare` has a
-    bit for each lane that a line's last beat leaves unused.
+
+def decode_size(width: Any, height: Any, lanes: int) -> dict[str, Any]:
+    """`x_limit` is a line's beats less 2, and `y_limit` a frame's lines less 2.
+
+    So a sign bit tells of a single one, as `two_beats` and `two_lines` tell of two. `padding` has a
+    bit for each lane that a line's last beat leaves unused. It takes signals or plain numbers.
     """
     less, bits = width - (1 + lanes), exact_log2(lanes)
-    spare = Cat(0, *(less[:bits] < lane for lane in range(1, lanes)))
-    is_two = width == 2 if lanes == 1 else (width - 1)[bits:] == 1
-    sides = {"span": less.shift_right(bits), "depth": height - 2, "spare": spare}
-    return sides | {"two_beats": is_two, "two_lines": height == 2}
+    padding = Cat(Const(0), *((less & lanes - 1) < lane for lane in range(1, lanes)))
+    is_two = width == 2 if lanes == 1 else width - 1 >> bits == 1
+    limits = {"x_limit": less >> bits, "y_limit": height - 2, "padding": padding}
+    return limits | {"two_beats": is_two, "two_lines": height == 2}
 
 
-def fixed_size(options: Options) -> dict[str, Value]:
-    """The same for a fixed size."""
-    (width, height), lanes = options.frame, options.lanes
-    return {
-        "span": Const(options.line_beats - 2, span_shape(options)),
-        "depth": Const(height - 2, depth_shape(options)),
-        "spare": Cat(Const(0 < width % lanes <= lane) for lane in range(lanes)),
-        "two_beats": Const(options.line_beats == 2),
-        "two_lines": Const(height == 2),
-    }
+def fixed_size(options: Options) -> dict[str, Any]:
+    """The same for a fixed size, as constants."""
+    size, shapes = decode_size(*options.frame, options.lanes), _shapes(options)
+    return {name: Const(Const.cast(size[name]).value, shape) for name, shape in shapes.items()}

@@ -82,8 +82,8 @@ class VideoLock(wiring.Component):
             o.p.end.eq(o.p.last & is_bottom & real),
         ]
         if self._options.size:
-            spare = fixed_size(self._options)["spare"]
-            m.d.comb += o.p.spare.eq(Mux(o.p.last, spare, 0))
+            padding = fixed_size(self._options)["padding"]
+            m.d.comb += o.p.padding.eq(Mux(o.p.last, padding, 0))
 
         is_early = starts & is_real & ~(timer.line_may_start & (timer.frame_may_start | ~is_top))
         is_cut_short = o.valid & real & ~de[7]
@@ -132,5 +132,5 @@ class VideoLock(wiring.Component):
             m.d.sync += last_x.eq(x)
         with m.If(opens):
             m.d.sync += last_y.eq(y)
-        m.d.comb += [timer.span.eq(delayed(m, last_x - 1, 1, "span")), timer.sized.eq(1)]
+        m.d.comb += [timer.x_limit.eq(delayed(m, last_x - 1, 1, "x_limit")), timer.sized.eq(1)]
         return last_x, last_y

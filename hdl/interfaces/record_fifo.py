@@ -39,7 +39,7 @@ class RecordFifo(wiring.Component):
         level = Signal(range(_DEPTH))
         full, full_for_last = Signal(), Signal()
         left = delayed(m, r.valid & r.ready, 1, "left", reset=True)
-        m.d.sync += level.eq(level + fifo.i.valid - left)
+        m.d.sync += level.eq(Mux(fifo.i.valid, level + ~left, level - left))
         m.d.sync += [full.eq(level >= ROOM), full_for_last.eq(level >= _ROOM_FOR_LAST)]
         refused = Mux(i.p.last, full_for_last, full)
         m.d.comb += fifo.i.valid.eq(i.valid & ~refused)

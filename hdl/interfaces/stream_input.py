@@ -4,7 +4,7 @@
 from itertools import pairwise
 from typing import Any
 
-from amaranth import Module, ResetInserter
+from amaranth import Module, ResetInserter, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -12,7 +12,7 @@ from ..flops import delayed
 from ..frames.blanking import Blanking
 from ..frames.flush import Flush
 from ..frames.repair import FrameRepair, sized_beat
-from ..frames.size import decode_size, size_ports
+from ..frames.size import decode_size, size_fields, size_ports
 from ..options import Options
 from ..streams import MARKS, Fields, beat, copy_fields, fields_of, free_running
 from .skid_buffer import SkidBuffer
@@ -68,7 +68,15 @@ class TrimmedInput(_Input):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         m.submodules.repair = repair = self._repair
-        wiring.connect(m, *self._registered(m, 1), repair.i)
+        now = repair.i.signature.flip().create(path=("in",))
+        self._decode(m, now)
+        m.d.sync += repair.i.valid.eq(now.valid)
+        sizes = size_fields(self._options)
+        for name in fields_of(now):
+            held = Signal.like(now.p[name], name=name, reset_less=True)
+            with m.If(now.valid & now.p.first if name in sizes else 1):
+                m.d.sync += held.eq(now.p[name])
+            m.d.comb += repair.i.p[name].eq(held)
         wiring.connect(m, repair.o, wiring.flipped(self.o))
         return m
 
@@ -125,9 +133,9 @@ class StalledInput(_Input):
         m.d.comb += self.is_wide.eq(flush.is_wide)
         if options.interface == "board":
             m.d.comb += [*copy_fields(i, flush.i), i.ready.eq(flush.i.ready)]
-            if "span" in fields_of(flush.i):
-                span = decode_size(i.p.width, i.p.height, options.lanes)["span"]
-                m.d.comb += flush.i.p.span.eq(delayed(m, span, 1, "span"))
+            if "x_limit" in fields_of(flush.i):
+                x_limit = decode_size(i.p.width, i.p.height, options.lanes)["x_limit"]
+                m.d.comb += flush.i.p.x_limit.eq(delayed(m, x_limit, 1, "x_limit"))
             return m
         m.submodules.skid = skid = SkidBuffer(sized_beat(self._fields, options))
         m.submodules.repair = repair = FrameRepair(self._fields, options, True, True)

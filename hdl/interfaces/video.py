@@ -23,7 +23,7 @@ def video(fields: Fields, lanes: int) -> data.StructLayout:
     return beat(fields, lanes, _SYNCS)
 
 
-def most_lead(needs_frames: bool) -> float:
+def most_skew(needs_frames: bool) -> float:
     """By how many clocks the marks may lag the pixels. DE costs less to delay than four marks."""
     return inf if needs_frames else 1
 
@@ -31,7 +31,7 @@ def most_lead(needs_frames: bool) -> float:
 class VideoInput(wiring.Component):
     """Turns the video on `i` into beats on `o`, one a clock, `latency` clocks later.
 
-    The pixels come `lead` clocks sooner than their marks. Each run of DE is a line, and any edge of
+    The pixels come `skew` clocks sooner than their marks. Each run of DE is a line, and any edge of
     VSYNC ends a frame, so either polarity will do. With a `blanking`, a `VideoLock` adds flush
     lines and drives `restart`, `overrun` and `is_wide`. `hsync` and `vsync` are as late as the
     pixels will be after the flush lines and `more_latency` clocks.
@@ -42,12 +42,12 @@ class VideoInput(wiring.Component):
         fields: Fields,
         options: Options,
         blanking: Blanking | None,
-        lead: int,
+        skew: int,
         more_latency: int,
     ) -> None:
         self._fields, self._options, self._blanking = fields, options, blanking
-        self.latency = max(lead, VideoLock.latency) if blanking else 1
-        self._pixel_latency, self._sync_latency = self.latency - lead, self.latency + more_latency
+        self.latency = max(skew, VideoLock.latency) if blanking else 1
+        self._pixel_latency, self._sync_latency = self.latency - skew, self.latency + more_latency
         given = (marked_beat if blanking else beat)(fields, options.lanes)
         status = dict.fromkeys(("hsync", "vsync", "restart", "overrun", "is_wide"), Out(1))
         ports = {"i": In(video(fields, options.lanes)), "o": Out(free_running(given))}

@@ -7,7 +7,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.utils import exact_log2
 
 from ...golden.stages import Stage
-from ..flops import delayed, late_position
+from ..flops import delayed, equal_parts, late_position
 from ..stage import StageConfig
 from ..streams import copy_fields
 from .records import FinderCircuit
@@ -32,7 +32,7 @@ class BboxCircuit(FinderCircuit):
         valid = delayed(m, real, 3, "valid", reset=True)
         last, end = (delayed(m, i.p[name], 3, name) for name in ("last", "end"))
         lanes = delayed(
-            m, i.p.skin & ~i.p.spare & real.replicate(self.config.lanes), 3, "skin", reset=True
+            m, i.p.skin & ~i.p.padding & real.replicate(self.config.lanes), 3, "skin", reset=True
         )
         skin = lanes.any()
 
@@ -104,6 +104,5 @@ def _reached(m: Module, x: Value, side: Value, moves: Value, name: str) -> Value
 
     A move takes 4 clocks, and so is done when the same column comes on the next line.
     """
-    pairs = Cat(x[at : at + 2] == side[at : at + 2] for at in range(0, len(x), 2))
-    equal = delayed(m, Cat(pairs, ~moves), 1, f"{name}_pairs")
+    equal = delayed(m, Cat(equal_parts(x, side), ~moves), 1, f"{name}_pairs")
     return delayed(m, equal.all() & ~moves, 1, f"at_{name}") & ~moves

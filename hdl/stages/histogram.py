@@ -53,7 +53,8 @@ class Histogram(wiring.Component):
         for name, _ in self.weights.shape():
             weight, own = Mux(self.add, self.weights[name], 0), []
             for age, bin in enumerate(bins[:-1]):
-                own.append(delayed(m, Mux(bin == self.bin, weight, 0), 1, f"own_{name}{age}"))
+                same = weight & (bin == self.bin).as_signed()  # a Mux would become a slow reset
+                own.append(delayed(m, same[: len(weight)], 1, f"own_{name}{age}"))
                 weight = delayed(m, weight, 1, f"{name}{age}")
             a, b, c, d = own
             pairs = [delayed(m, pair, 1, f"pair_{name}") for pair in (a + b, c + d)]

@@ -91,9 +91,9 @@ class OverlayCircuit(StageCircuit):
             # Two short carry chains are faster than a long one.
             outranks = ~taken | exceeds(new.area, entry.area)
             larger = delayed(m, came & outranks, 1, "larger", reset=True)
-            equal = delayed(m, came & (new.area == entry.area), 1, "equal", reset=True)
+            not_less = delayed(m, came & ~exceeds(entry.area, new.area), 1, "not_less", reset=True)
             ours, theirs = (Cat(each[name] for name in rank[1:-1]) for each in (new, entry))
-            yields = larger | equal & delayed(m, exceeds(ours, theirs), 1, "later")
+            yields = larger | not_less & delayed(m, exceeds(ours, theirs), 1, "later")
             with m.If(yields):
                 m.d.sync += entry.eq(Mux(higher_yields, higher, new))
             with m.If(closes):

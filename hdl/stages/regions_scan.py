@@ -86,13 +86,9 @@ class RegionScanner(wiring.Component):
         m.d.sync += in_patch.eq(skin | above | in_patch & ~patch_ends)
 
         holds = Signal()  # the patch has the sums of the innermost open region
-        held = self._brackets(m, leftmost & ~rightmost, rightmost & ~leftmost, holds)
-        with m.If(above & ~rightmost):
-            m.d.sync += holds.eq(1)
-        with m.Elif(rightmost & ~leftmost):
-            m.d.sync += holds.eq(held)
-        with m.Elif(patch_ends):
-            m.d.sync += holds.eq(0)
+        closes = rightmost & ~leftmost
+        held = self._brackets(m, leftmost & ~rightmost, closes, holds)
+        m.d.sync += holds.eq(above & ~rightmost | closes & held | holds & ~closes & ~patch_ends)
 
         m.d.sync += [
             out.x.eq(here),

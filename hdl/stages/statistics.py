@@ -37,7 +37,7 @@ class FrameStatistics(wiring.Component):
     ) -> None:
         super().__init__()
         self._beats, self._largest, pixels = beats, largest, config.size[0] * config.size[1]
-        used = [Const(1), *(~spare for spare in beats.p.spare[1:])]
+        used = [Const(1), *(~padding for padding in beats.p.padding[1:])]
         words = {name: beats.p[name] for name in fields} | {"pixels": Cat(used)}
         self._addends = {name: self._addend(word, used) for name, word in words.items()}
         self._depth = max(node.time for node in self._addends.values())

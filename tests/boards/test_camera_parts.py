@@ -119,7 +119,7 @@ class WholeFrames(wiring.Component):
     """The repairer as the camera uses it."""
 
     def __init__(self, size):
-        self.repair = FrameRepair({"g": 8}, Options(size=size), True, True)
+        self.repair = FrameRepair({"g": 8}, Options(size=size), True, True, True)
         super().__init__({**self.repair.signature.members, "fault": wiring.Out(1)})
 
     def elaborate(self, platform):

@@ -11,7 +11,12 @@ from skingate.hdl.frames.repair import FrameRepair
 from skingate.hdl.frames.size import decode_size
 
 LARGEST = 6, 5
-MODES = {"trims": (False, False), "fills lines": (True, False), "fills frames": (True, True)}
+MODES = {
+    "trims": (False, False, False),
+    "fills lines": (True, False, False),
+    "fills frames": (True, True, False),
+    "can be cut": (True, True, True),
+}
 
 
 def before(m, value):
@@ -20,7 +25,7 @@ def before(m, value):
     return held
 
 
-def source(m, repair):
+def source(m, repair, holds_size):
     """Any source that holds a stalled beat. It gives its inputs, and the place of its last beat."""
     i, width, height = repair.i, Signal(3), Signal(3)
     first, last, pixel = Signal(), Signal(), Signal(2)
@@ -40,13 +45,20 @@ def source(m, repair):
         m.d.sync += [s.x.eq(x), s.y.eq(y), s.ended.eq(last)]
         with m.If(first):
             m.d.sync += [s.width.eq(width), s.height.eq(height)]
+    if holds_size:
+        is_same = (width == s.width) & (height == s.height)
+        m.d.comb += Assume(is_same | i.valid & first | (s.width == 0))
+    s.was_cut = Signal()
+    m.d.sync += s.was_cut.eq(
+        s.was_cut & ~(i.valid & i.ready & first) | repair.cut & repair.in_frame
+    )
     s.took, s.pixel, s.is_stalled = before(m, i.valid & i.ready), before(m, pixel), is_stalled
     s.is_inside = (s.x < s.width) & (s.y < s.height)
     s.waits_to_start = is_stalled & before(m, first)
     return s, [i.valid, first, last, pixel, width, height]
 
 
-def promise(m, repair, sent, fills_lines, fills_frames):
+def promise(m, repair, sent, fills_lines, fills_frames, can_cut):
     """Sees only the ports. It gives the place of the latest beat on `o`."""
     o = repair.o
     is_held, shown = before(m, o.valid & ~o.ready), before(m, o.p)
@@ -73,8 +85,9 @@ def promise(m, repair, sent, fills_lines, fills_frames):
         with m.If(~sent.took):
             is_zero = (o.p.pixel == 0) & ~o.p.first & fills_lines
             m.d.comb += Assert(is_zero, "only zeros are made up")
+    passes = sent.is_inside & ~before(m, sent.was_cut & ~repair.i.p.first)
     with m.If(sent.took):
-        m.d.comb += Assert(is_new == sent.is_inside, "just the beats inside the frame pass")
+        m.d.comb += Assert(is_new == passes, "just the beats inside the frame pass")
         is_same = (now.x == sent.x) & (now.y == sent.y) & (o.p.pixel == sent.pixel)
         m.d.comb += Assert(~is_new | is_same, "a beat keeps its place and value")
     m.d.comb += Assert(~sent.is_stalled | o.valid, "the source waits only for a beat on o")
@@ -87,27 +100,35 @@ def promise(m, repair, sent, fills_lines, fills_frames):
     return now
 
 
-def add_invariants(m, s, sent, now, fills_lines):
+def add_invariants(m, s, repair, sent, now, fills_lines, can_cut):
     """What the repairer's registers hold. These are proved too, and carry the induction."""
     m.d.comb += Assert((sent.width <= LARGEST[0]) & (sent.height <= LARGEST[1]))
-    m.d.comb += Assert((sent.x <= sent.width) & (sent.y <= sent.height) & ~s.abandoned)
+    m.d.comb += Assert((sent.x <= sent.width) & (sent.y <= sent.height))
+    m.d.comb += Assert((now.is_open == repair.in_frame) & (~sent.was_cut | can_cut))
     if fills_lines:
-        m.d.comb += Assert(s.may_fill == s.inside & s.source_ended)
-    with m.If(s.inside):
-        m.d.comb += Assert((s.span == sent.width - 2) & (s.depth == sent.height - 2))
-        m.d.comb += Assert((s.two_beats == (sent.width == 2)) & (s.source_ended == sent.ended))
-        for axis, at, size in (("x", now.x, sent.width), ("y", now.y, sent.height)):
-            count, matches, is_last = (vars(s)[axis + end] for end in ("", "_matches", "_is_last"))
+        m.d.comb += Assert(s.abandoned == sent.was_cut & now.is_open)
+        m.d.comb += Assert(~s.is_short | now.is_open & ~s.is_full & sent.ended)
+    with m.If(now.is_open):
+        m.d.comb += Assert((s.source_ended == sent.ended) & (sent.width > 0) & (sent.height > 0))
+        if fills_lines:
+            m.d.comb += Assert((s.x_limit == sent.width - 2) & (s.y_limit == sent.height - 2))
+            m.d.comb += Assert(s.two_beats == (sent.width == 2))
+        axes = ("x", now.x, sent.width, s.is_full), ("y", now.y, sent.height, s.is_bottom)
+        for axis, at, size, is_last in axes:
+            count, matches = (vars(s)[axis + end] for end in ("", "_matches"))
             m.d.comb += Assert((at < size) & (is_last == (at == size - 1)))
             is_counted = (count == (at + 1)[: len(count)]) & (matches.all() == (at == size - 2))
             m.d.comb += Assert(is_last | is_counted)
-        m.d.comb += Assert(now.ended == s.x_is_last | s.source_ended & (not fills_lines))
-        m.d.comb += Assert(now.is_open == ~(now.ended & s.y_is_last))
-        with m.If(~sent.waits_to_start):
-            is_abreast = (sent.x == now.x) | s.x_is_last & (sent.x == sent.width)
+        m.d.comb += Assert(now.ended == s.is_full | s.source_ended & (not fills_lines))
+        m.d.comb += Assert(~(now.ended & s.is_bottom))
+        with m.If(~sent.waits_to_start & ~sent.was_cut):
+            is_abreast = (sent.x == now.x) | s.is_full & (sent.x == sent.width)
             m.d.comb += Assert((sent.y == now.y) & (is_abreast | sent.ended & fills_lines))
-    with m.Else():
-        m.d.comb += Assert(~now.is_open & (sent.y == sent.height))
+            if fills_lines:
+                m.d.comb += Assert(s.is_short == sent.ended & ~s.is_full)
+    with m.Elif(~sent.waits_to_start & ~sent.was_cut):
+        is_beyond = sent.ended | (sent.x + 1 >= sent.width)
+        m.d.comb += Assert((sent.y == sent.height) | (sent.y + 1 == sent.height) & is_beyond)
 
 
 def harness(mode, fault=None, invariants=True):
@@ -118,12 +139,12 @@ def harness(mode, fault=None, invariants=True):
         fault(inner, repair)
     m = Module()
     m.submodules.repair = fragment = Fragment.get(inner, None)
-    sent, inputs = source(m, repair)
+    sent, inputs = source(m, repair, holds_size=not fills[0])
     now = promise(m, repair, sent, *fills)
     if invariants:
         named = {each.name: each for each in fragment.statements["sync"]._lhs_signals()}
-        add_invariants(m, SimpleNamespace(**{"abandoned": Signal()} | named), sent, now, fills[0])
-    return m, inputs + [repair.o.ready] * fills[0]
+        add_invariants(m, SimpleNamespace(**named), repair, sent, now, *fills[::2])
+    return m, inputs + [repair.o.ready] * fills[0] + [repair.cut] * fills[2]
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -201,7 +201,7 @@ def test_every_stage_follows_a_new_threshold(random_network, blotches, model, st
 def test_no_frame_sees_two_thresholds_while_frames_overlap(noise, height):
     model = skingate.load_model(rule="r > 100", stages=["ising:3"])
     word = next(each.word for each in Tuning.of(model).registers if each.name == "threshold")
-    rgb, count, period = noise(height, 8), 12, 8 * height + 3
+    rgb, count, period = noise(height, 8), 24 if height == 2 else 12, 8 * height + 3
     masks = {level: replace(model, threshold=level).mask(rgb) for level in (128, 40, 220)}
     assert len({each.tobytes() for each in masks.values()}) == 3
     at, clocks = np.arange(rgb.size // 3), count * period + 400
@@ -219,4 +219,4 @@ def test_no_frame_sees_two_thresholds_while_frames_overlap(noise, height):
             seen = circuit.run(pins | {"bus_address": np.full(clocks, word)}, beats)
         found = seen["o_skin"][seen["o_valid"] == 1].reshape(count, height, 8)
         levels = [[k for k, mask in masks.items() if np.array_equal(mask, each)] for each in found]
-        assert all(levels) and (height == 2 or levels[-1] == [220]), (start, levels)
+        assert all(levels) and levels[-1] == [220], (start, levels)
