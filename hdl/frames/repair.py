@@ -103,7 +103,7 @@ class FrameRepair(wiring.Component):
             m.d.comb += o.p.last.eq(is_full)
             m.d.sync += [
                 load_enable(steps, self.in_frame, in_frame),
-                load_enable(steps, is_short, inside & ~full & (is_short | ~fills & i.p.last)),
+                load_enable(steps, is_short, inside & ~full & Mux(fills, source_ended, i.p.last)),
                 abandoned.eq((abandoned | self.cut) & self.in_frame & (in_frame | ~steps)),
             ]
         else:  # no enable waits for `in_frame` here, and gates are faster than its register

@@ -107,7 +107,7 @@ def add_invariants(m, s, repair, sent, now, fills_lines, can_cut):
     m.d.comb += Assert((now.is_open == repair.in_frame) & (~sent.was_cut | can_cut))
     if fills_lines:
         m.d.comb += Assert(s.abandoned == sent.was_cut & now.is_open)
-        m.d.comb += Assert(~s.is_short | now.is_open & ~s.is_full & sent.ended)
+        m.d.comb += Assert(s.is_short == now.is_open & ~s.is_full & sent.ended)
     with m.If(now.is_open):
         m.d.comb += Assert((s.source_ended == sent.ended) & (sent.width > 0) & (sent.height > 0))
         if fills_lines:
@@ -124,8 +124,6 @@ def add_invariants(m, s, repair, sent, now, fills_lines, can_cut):
         with m.If(~sent.waits_to_start & ~sent.was_cut):
             is_abreast = (sent.x == now.x) | s.is_full & (sent.x == sent.width)
             m.d.comb += Assert((sent.y == now.y) & (is_abreast | sent.ended & fills_lines))
-            if fills_lines:
-                m.d.comb += Assert(s.is_short == sent.ended & ~s.is_full)
     with m.Elif(~sent.waits_to_start & ~sent.was_cut):
         is_beyond = sent.ended | (sent.x + 1 >= sent.width)
         m.d.comb += Assert((sent.y == sent.height) | (sent.y + 1 == sent.height) & is_beyond)
