@@ -39,7 +39,7 @@ constraints: test-newest
 	build/newest/bin/uv pip freeze --python build/newest/bin/python --exclude-editable \
 		| grep -Ev '^(pip|triton|nvidia-.*|cuda-.*)==' | sed 's/+.*//' > constraints.txt
 
-bench: $(VENV)/base
+bench: $(VENV)/base $(VENV)/train
 	$(BIN)/python bench/run.py
 
 # Neither mypy nor import-linter follows the folders' mapping, so they read a copy laid out as installed.
@@ -66,7 +66,8 @@ $(VENV)/test $(VENV)/lint: pyproject.toml constraints.txt | $(BIN)/uv
 
 # pip heeds its own settings, which may name the much smaller PyTorch for CPUs alone.
 $(VENV)/train: pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/python -m pip install --quiet $(PINS) "torch>=2.11,<3"
+	$(BIN)/python -m pip install --quiet $(PINS) "torch>=2.13,<3"
+	$(INSTALL) -e ".[train]"
 	touch $@
 
 # $(call system,PROGRAM,DEBIAN,FEDORA,ARCH,HOMEBREW) installs the package that has PROGRAM.

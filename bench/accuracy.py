@@ -1,6 +1,7 @@
 """The tables of docs/models.md: accuracy beside cost, for shipped models and for each method.
 
 python bench/accuracy.py shipped|networks|methods TRAIN VALIDATION TEST
+python bench/accuracy.py labeller VALIDATION STREET ROOMS
 """
 
 import sys
@@ -15,7 +16,10 @@ from tables import table
 import skingate
 from skingate.golden import Pipeline
 from skingate.hdl import Options
-from skingate.learn.datasets import open_dataset
+from skingate.labelled.holdout import score_holdout
+from skingate.learn.crops.mixture import Mixture
+from skingate.learn.datasets import open_dataset, skinless_dataset
+from skingate.learn.labeller import SHIPPED_HEAD
 from skingate.learn.method import Method, Settings
 from skingate.learn.methods import METHODS
 from skingate.learn.quantise import Layout
@@ -98,6 +102,22 @@ def methods(train: str, validation: str, test: str) -> str:
     return table(("Method", *SCORES, "Quantising", "Seconds"), rows)
 
 
+def labeller(validation: str, street: str, rooms: str) -> str:
+    """Of STREET, it scores the tenth that `train labeller` keeps apart."""
+    from skingate.learn.cores import single_threaded_libraries
+    from skingate.learn.labeller.backbone import Backbone
+    from skingate.learn.labeller.model import Labeller, read_head
+
+    model = Labeller(Backbone(), read_head(SHIPPED_HEAD))
+    tenth = Mixture.of([(open_dataset(street), 1)]).apart
+    sets = open_dataset(validation), *tenth, skinless_dataset(rooms)
+    with single_threaded_libraries():
+        found = score_holdout(sets, lambda rgb: model.chances(rgb) >= 128)
+    rows = [(each.dataset, each.photos, f"{each.f1:.4f}", f"{each.marked:.4%}") for each in found]
+    return table(("Set", "Photos", "Mean F1", "Marked"), rows)
+
+
 if __name__ == "__main__":
     kind, *folders = sys.argv[1:]
-    print({"shipped": shipped_models, "networks": networks, "methods": methods}[kind](*folders))
+    kinds = {"shipped": shipped_models, "networks": networks, "methods": methods}
+    print((kinds | {"labeller": labeller})[kind](*folders))

@@ -1,6 +1,7 @@
 """Every command and API call, on a small input, a large one and one ten times larger."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tracemalloc
@@ -40,9 +41,9 @@ SCALED = {
         "compare",
     ),
     CROP: ("compare --model clean --stage regions", "compare --model context", "run --port sim"),
-    FOLDER: ("detect", "detect --model context", "compare"),
-    VIDEO: ("detect", "compare"),
-    LABELLED: ("eval", "eval --model context", "train bayes", "train ellipse"),
+    FOLDER: ("detect", "detect --model context", "compare", "label"),
+    VIDEO: ("detect", "compare", "label"),
+    LABELLED: ("eval", "eval --model context", "train bayes", "train ellipse", "train context"),
 }
 FIXED = (
     "--help",
@@ -87,6 +88,7 @@ def _row(home: Path, line: str, title: str, paths: list[Path]) -> Sequence[objec
 
 
 def _cost(arguments: list[str], home: Path, cache: Path) -> Cost:
+    shutil.rmtree(home / "out", ignore_errors=True)  # or `label` would find its work done
     meter = Path(__file__).with_name("meter.py")
     command = [sys.executable, str(meter), sys.executable, "-m", "skingate", *arguments]
     environment = os.environ | {"SKINGATE_CACHE": str(cache)}

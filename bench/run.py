@@ -8,6 +8,7 @@ import models
 import networks
 import software
 import stages
+import trainer
 
 import boards
 
@@ -16,6 +17,7 @@ TABLES = {
     "calls": commands.calls,
     "simulators": software.simulators,
     "detect": software.detect,
+    "trainer": trainer.trainer,
     "headline": cores.headline,
     "lanes": cores.lanes,
     "models": models.models,

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .hardware.comparison import Comparison
     from .hardware.live import snapshot, tune, watch
     from .labelled.evaluation import evaluate
+    from .labelled.labelling import label
     from .labelled.network_training import train_network
     from .labelled.training import tabulate, train
     from .learn.datasets import open_dataset
@@ -28,6 +29,7 @@ _HOMES = {
     ".hardware.comparison": ("Comparison",),
     ".hardware.live": ("snapshot", "tune", "watch"),
     ".labelled.evaluation": ("evaluate",),
+    ".labelled.labelling": ("label",),
     ".labelled.network_training": ("train_network",),
     ".labelled.training": ("tabulate", "train"),
     ".learn.datasets": ("open_dataset",),
@@ -51,6 +53,7 @@ __all__ = [
     "detect_video",
     "evaluate",
     "export",
+    "label",
     "load_model",
     "nir_pair",
     "open_dataset",

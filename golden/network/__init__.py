@@ -1,6 +1,7 @@
 """The network engine: colour, texture and wide context, in small whole numbers."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -106,12 +107,12 @@ class Network:
         assert isinstance(self.features[0], Table)
         return self.features[0]
 
-    @property
+    @cached_property
     def levels(self) -> list[int]:
         """The level of each source: the features first, then the layers."""
         return [0, *(layer.level for layer in self.layers)]
 
-    @property
+    @cached_property
     def channels(self) -> list[int]:
         """The channel count of each source: the features first, then the layers."""
         return [FEATURES, *(layer.channels for layer in self.layers)]
@@ -123,12 +124,17 @@ class Network:
     def halves(self, width: int) -> bool:
         return 0 < self.halves_from <= width
 
+    def as_seen(self, plane: np.ndarray) -> np.ndarray:
+        """Of a frame that it halves, each block's top right pixel."""
+        if not self.halves(width := plane.shape[1]):
+            return plane
+        return plane[::2].take(np.minimum(np.arange(1, width + 1, 2), width - 1), 1)
+
     def score(self, pixels: Pixels) -> np.ndarray:
         height, width = pixels.shape
         if not self.halves(width):
             return self._score(pixels)
-        columns = np.minimum(np.arange(1, width + 1, 2), width - 1)
-        half = {name: plane[::2].take(columns, 1) for name, plane in pixels.items()}
+        half = {name: self.as_seen(plane) for name, plane in pixels.items()}
         score = self._score(Pixels(half, pixels.standard))
         return score.repeat(2, 1)[:, :width].repeat(2, 0)[:height]
 

@@ -7,10 +7,10 @@ from ...support.errors import InputError
 from .dataset import Dataset, Example, Label, Labelled
 from .encoding import MaskEncoding
 from .pairing import Pair, pair_folders, pairs_under
-from .photos import photo_dataset
+from .photos import photo_dataset, skinless_dataset
 from .table import TABLE_ENDINGS, table_dataset
 
-__all__ = ["Dataset", "Example", "Labelled", "open_dataset"]
+__all__ = ["Dataset", "Example", "Labelled", "open_dataset", "skinless_dataset"]
 
 Place = str | os.PathLike[str]
 
@@ -21,6 +21,7 @@ def open_dataset(
     images: Place | None = None,
     masks: Place | None = None,
     black_is_skin: bool = False,
+    soft_masks: bool = False,
     ignore: Label | list[Label] | None = None,
     columns: str | None = None,
     skin_label: Label | list[Label] | None = None,
@@ -32,6 +33,7 @@ def open_dataset(
     `ignore` and `skin_label` are each a mask's value or colour, or a table's label, or a list
     of them. `cut_out` is the background, "black" or "white", of masks cut from the photos.
     `masks_on` says whether masks were drawn on the "shown" or "stored" pixels of turned photos.
+    With `soft_masks`, grey is how surely a pixel is skin.
     `columns`, such as "r,g,b,label", describes a table.
     """
     source = _locate(path, images, masks)
@@ -41,12 +43,12 @@ def open_dataset(
     if isinstance(source, Path):
         if black_is_skin:
             raise InputError(f"{source}: a table has no black; give --skin-label")
-        if cut_out or masks_on:
-            raise InputError("--cut-out and --masks-on are for photos, not for pixel tables")
+        if cut_out or masks_on or soft_masks:
+            raise InputError("--soft-masks, --cut-out and --masks-on are not for pixel tables")
         return table_dataset(source, columns, skin, ignored)
     if columns:
         raise InputError("--columns is for pixel tables, not for photos")
-    encoding = MaskEncoding(skin, ignored, black_is_skin, cut_out)
+    encoding = MaskEncoding(skin, ignored, black_is_skin, cut_out, soft_masks)
     return photo_dataset(os.fspath(path or images or ""), source, encoding, masks_on)
 
 

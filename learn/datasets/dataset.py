@@ -16,6 +16,7 @@ class Labelled:
     rgb: np.ndarray  # height x width x 3 of uint8
     skin: np.ndarray  # height x width of bool
     counted: np.ndarray | None = None  # None if no pixel is ignored
+    soft: np.ndarray | None = None  # of a soft mask: how surely each pixel is skin, from 0 to 255
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Example:
 
     name: str
     load: Callable[[], Labelled]
+    labeller: str = ""  # the model that made the mask, if it says so
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ class Dataset(Sequence[Example]):
     examples: tuple[Example, ...]
     is_pictures: bool = True
     reading: str = ""  # how a table's columns and labels were understood, to show to the user
+
+    @property
+    def model_labelled(self) -> int:
+        """How many of the masks say that a model made them."""
+        return sum(bool(each.labeller) for each in self.examples)
 
     def __len__(self) -> int:
         return len(self.examples)

@@ -22,6 +22,7 @@ class MaskEncoding:
     ignore: tuple[Label, ...]
     black_is_skin: bool
     cut_out: str | None
+    soft: bool = False
     background: Value = BLACK
     foreground: Value = WHITE
 
@@ -32,10 +33,12 @@ class MaskEncoding:
             raise InputError(f"--cut-out is black or white, not {self.cut_out!r}")
         if sum(map(bool, (self.black_is_skin, self.skin, self.cut_out))) > 1:
             raise InputError("give only one of --black-is-skin, --skin-label and --cut-out")
+        if self.soft and (self.skin or self.cut_out):
+            raise InputError("--soft-masks goes with neither --skin-label nor --cut-out")
 
     def resolved(self, name: str, paths: list[Path]) -> "MaskEncoding":
         """Without labels, all masks must share one foreground and one background value."""
-        if self.cut_out or (self.skin and any(parallel_map(self._has_skin, paths))):
+        if self.cut_out or self.soft or (self.skin and any(parallel_map(self._has_skin, paths))):
             return self
         found = self._survey(paths)
         values = found.keys() - {TRANSPARENT}
@@ -60,11 +63,15 @@ class MaskEncoding:
             )
         raise InputError(
             f"{[*found.values()][-1]}: {held}, and nothing says which is skin: give --skin-label "
-            "or --ignore for each, --black-is-skin for a white ground, or --cut-out for photos"
+            "or --ignore for each, --black-is-skin for a white ground, --soft-masks for chances, "
+            "or --cut-out for photos"
         )
 
     def apply(self, mask: Mask, rgb: np.ndarray) -> Labelled:
-        if self.skin:
+        soft = self._chances(mask) if self.soft else None
+        if soft is not None:
+            skin = soft >= 128
+        elif self.skin:
             skin = mask.matches(self.skin)
         elif self.cut_out:
             skin = distance(mask.values, rgb) < distance(mask.values, _BACKGROUNDS[self.cut_out])
@@ -74,7 +81,17 @@ class MaskEncoding:
             contrast = distance(self.foreground, self.background)
             skin = distance(mask.values, self.background) > contrast / 2
         ignored = mask.matches(self.ignore)
-        return Labelled(rgb, skin & mask.opaque & ~ignored, ~ignored if ignored.any() else None)
+        counted = ~ignored if ignored.any() else None
+        return Labelled(rgb, skin & mask.opaque & ~ignored, counted, soft)
+
+    def _chances(self, mask: Mask) -> np.ndarray:
+        """White is the top of the file's own range, which for floats is 1."""
+        values = mask.values
+        white = {"f": 1, "u": (1 << 8 * values.itemsize) - 1}.get(values.dtype.kind, 65535)
+        if values.shape[2] > 1 or values.min() < 0 or values.max() > white:
+            raise InputError(f"{mask.path}: a soft mask is grey, from 0 to {white:,}")
+        chances = np.rint(values[..., 0] * np.float32(255 / white)).astype(np.uint8)
+        return (255 - chances if self.black_is_skin else chances) * mask.opaque
 
     def _has_skin(self, path: Path) -> bool:
         mask = read_mask(path)

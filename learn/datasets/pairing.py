@@ -2,15 +2,17 @@
 
 import os
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...support.errors import InputError
+from ...support.errors import InputError, InputWarning
 from ...support.pictures import PICTURE_ENDINGS, UNREADABLE_ENDINGS, unreadable
 from ...support.text import folded
 from ...support.video_names import VIDEO_ENDINGS
+from .label_log import read_log
 
 _MARK = "(?:masks?|gt|seg|segmentation|labels?|skin)"
 _MARKED = re.compile(f"[-_. ]{_MARK}$|^{_MARK}[-_. ]")
@@ -56,15 +58,27 @@ def pair_folders(images: Path, masks: Path) -> list[Pair]:
     return _pair(photos, drawn, {"images": images, "masks": masks}, images)
 
 
-def _pair(photos: list[Path], masks: list[Path], folders: dict[str, Path], top: Path) -> list[Pair]:
-    """A mask goes to the photo of its name; among several, to the one in the same subfolder."""
+def pictures_under(top: Path) -> list[Path]:
+    if not top.is_dir():
+        raise InputError(f"{top}: no such folder")
+    return _checked(_media(top), [], top)
+
+
+def _checked(photos: list[Path], masks: list[Path], folder: Path) -> list[Path]:
     for path in photos + masks:
         if path.suffix.lower() in UNREADABLE_ENDINGS:
             raise InputError(f"{path}: {unreadable(path)}")
         if path.suffix.lower() in VIDEO_ENDINGS:
             raise InputError(f"{path}: a data set holds no videos: move it out of the folder")
     if not photos:
-        raise InputError(f"{folders['images']}: there are no photos in this folder")
+        raise InputError(f"{folder}: there are no photos in this folder")
+    return photos
+
+
+def _pair(photos: list[Path], masks: list[Path], folders: dict[str, Path], top: Path) -> list[Pair]:
+    """A mask goes to the photo of its name; among several, to the one in the same subfolder."""
+    photos, masks = _without_dropped(photos, masks, folders)
+    _checked(photos, masks, folders["images"])
     by_name: dict[str, list[Path]] = defaultdict(list)
     for photo in photos:
         by_name[folded(photo.stem)].append(photo)
@@ -91,6 +105,24 @@ def _pair(photos: list[Path], masks: list[Path], folders: dict[str, Path], top: 
     if spare:
         raise InputError(f"{spare[0]} has no photo in {folders['images']}{_more(spare)}")
     return [Pair(photo.relative_to(top).as_posix(), photo, found[photo]) for photo in photos]
+
+
+def _without_dropped(
+    photos: list[Path], masks: list[Path], folders: dict[str, Path]
+) -> tuple[list[Path], list[Path]]:
+    """In a set that `label` wrote, deleting either file of a pair drops the picture."""
+    top, present = folders["images"].parent, {*photos, *masks}
+    logged = read_log(top) if folders["masks"] == top / "masks" else []
+    stems = {path.with_suffix("") for path in present}  # a touched-up mask may have a new ending
+    pairs = [(folders["images"] / each.stem, folders["masks"] / each.stem) for each in logged]
+    left = {stem for pair in pairs if len(stems.intersection(pair)) == 1 for stem in pair}
+    if left:
+        count = f"{len(left) // 2:,} whose photo or mask was deleted"
+        warnings.warn(f"{top}: of the pictures, left out {count}", InputWarning, stacklevel=2)
+    kept = (
+        [path for path in paths if path.with_suffix("") not in left] for paths in (photos, masks)
+    )
+    return next(kept), next(kept)
 
 
 def _more(paths: list[Path]) -> str:

@@ -1,16 +1,21 @@
 """Reading a photo together with its mask."""
 
+import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from ...support.errors import InputError
 from ...support.pictures import TURNS, opened, orientation, read_rgb
 from .dataset import Dataset, Example, Labelled
 from .encoding import MaskEncoding
+from .label_log import LABELLER_NOTE, SOFT_NOTE
 from .masks import read_mask
-from .pairing import Pair
+from .pairing import Pair, pictures_under
 
 
 def photo_dataset(
@@ -18,10 +23,35 @@ def photo_dataset(
 ) -> Dataset:
     if masks_on not in (None, "shown", "stored"):
         raise InputError(f"--masks-on is shown or stored, not {masks_on!r}")
-    turns = [_mask_turn(pair, masks_on) for pair in pairs]  # headers are cheap, so they come first
-    encoding = encoding.resolved(name, [pair.mask for pair in pairs])
-    loads = (partial(_load, pair, turn, encoding) for pair, turn in zip(pairs, turns, strict=True))
-    return Dataset(name, tuple(map(Example, (pair.name for pair in pairs), loads)))
+    # Headers are cheap, so they come first.
+    notes = [_notes(pair.mask) for pair in pairs]
+    turns = [
+        _mask_turn(pair, "shown" if LABELLER_NOTE in note else masks_on)
+        for pair, note in zip(pairs, notes, strict=True)
+    ]
+    is_soft = [SOFT_NOTE in note and not (encoding.skin or encoding.cut_out) for note in notes]
+    others = [pair.mask for pair, soft in zip(pairs, is_soft, strict=True) if not soft]
+    usual = encoding.resolved(name, others) if others else encoding
+    examples = []
+    for pair, turn, note, soft in zip(pairs, turns, notes, is_soft, strict=True):
+        load = partial(_load, pair, turn, replace(encoding, soft=True) if soft else usual)
+        examples.append(Example(pair.name, load, note.get(LABELLER_NOTE, "")))
+    return Dataset(name, tuple(examples))
+
+
+def skinless_dataset(folder: str | os.PathLike[str]) -> Dataset:
+    """All the pictures in a folder, which hold no skin and so need no masks."""
+
+    def load(path: Path) -> Labelled:
+        rgb = read_rgb(path)
+        return Labelled(rgb, np.zeros(rgb.shape[:2], bool))
+
+    top = Path(folder)
+    if (top / "masks").is_dir():
+        raise InputError(f"{top} has masks/: give it as a data set, or name its images/ alone")
+    paths = pictures_under(top)
+    examples = (Example(path.relative_to(top).as_posix(), partial(load, path)) for path in paths)
+    return Dataset(os.fspath(folder), tuple(examples))
 
 
 def _load(pair: Pair, turn: Image.Transpose | None, encoding: MaskEncoding) -> Labelled:
@@ -41,6 +71,11 @@ def _mask_turn(pair: Pair, masks_on: str | None) -> Image.Transpose | None:
             "give --masks-on shown if it matches what a viewer shows, or else --masks-on stored"
         )
     return TURNS[tag] if fits_stored and (drawn != size or masks_on == "stored") else None
+
+
+def _notes(path: Path) -> dict[Any, Any]:
+    with opened(path) as image:
+        return {key: image.info[key] for key in (LABELLER_NOTE, SOFT_NOTE) if key in image.info}
 
 
 def _header(path: Path) -> tuple[tuple[int, int], int]:

@@ -47,11 +47,12 @@ class LearningLayer(nn.Module):
 
     def sums(self, sources: Sequence[Tensor], rows: int) -> Tensor:
         columns = -(-sources[0].shape[3] >> self.layer.level)
-        total = self.biases().view(-1, 1, 1)
+        parts: list[Tensor] = []
         for taps, weights in zip(self.layer.taps, self.weights.split(self._widths, 1), strict=True):
             coarser = self.layer.level - self.source_levels[taps.source]
-            total = _weighted(sources[taps.source], taps, weights, coarser, rows, columns) + total
-        return total
+            source, biases = sources[taps.source], None if parts else self.biases()
+            parts.append(_weighted(source, taps, weights, biases, coarser, (rows, columns)))
+        return sum(parts[1:], parts[0])
 
     def forward(self, sources: Sequence[Tensor], rows: int) -> Tensor:
         return floor(functional.hardtanh(self.sums(sources, rows), 0, self.top))
@@ -92,9 +93,15 @@ class LearningLayer(nn.Module):
 
 
 def _weighted(
-    source: Tensor, taps: Taps, weights: Tensor, coarser: int, rows: int, columns: int
+    source: Tensor,
+    taps: Taps,
+    weights: Tensor,
+    biases: Tensor | None,
+    coarser: int,
+    size: tuple[int, int],
 ) -> Tensor:
     """One convolution. The layer is `coarser` levels above its source, or below if negative."""
+    rows, columns = size
     stride, repeat = 1 << max(0, coarser), 1 << max(0, -coarser)
     kernel = weights.reshape(len(weights), len(taps.rows), len(taps.columns), -1)
     kernel, row_gap = _evenly_spaced(kernel, taps.rows, 1)
@@ -103,18 +110,16 @@ def _weighted(
     for offsets, count, held in zip(
         (taps.columns, taps.rows), (columns, rows), source.shape[:1:-1], strict=True
     ):
-        padding += [
-            max(0, -min(offsets)),
-            max(0, (count - 1) // repeat * stride + max(offsets) + 1 - held),
-        ]
+        reach = (count - 1) // repeat * stride + max(offsets) + 1
+        padding += [max(0, -min(offsets)), max(0, reach - held)]
     padded = functional.pad(source, padding) if any(padding) else source
     padded = padded[..., max(0, min(taps.rows)) :, max(0, min(taps.columns)) :]
     sums = functional.conv2d(
-        padded, kernel.permute(0, 3, 1, 2), stride=stride, dilation=(row_gap, column_gap)
+        padded, kernel.permute(0, 3, 1, 2), biases, stride, dilation=(row_gap, column_gap)
     )
     if repeat > 1:
         sums = functional.interpolate(sums, scale_factor=repeat)
-    return sums[..., :rows, :columns]
+    return sums if sums.shape[2:] == size else sums[..., :rows, :columns]
 
 
 def _evenly_spaced(kernel: Tensor, offsets: tuple[int, ...], axis: int) -> tuple[Tensor, int]:

@@ -7,9 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...golden import Table
-from ...golden.network import FEATURES, Contrast, Network
-from ...golden.network.features import bits_of
+from ...golden.network import FEATURES, Network
 from . import exact
+from .batch import Batch
 from .layer import LearningLayer
 from .table import LearningTable
 
@@ -29,25 +29,24 @@ class LearningNetwork(nn.Module):
         self.layers = [LearningLayer(network, layer) for layer in network.layers]
         self.parts = nn.ModuleList([*self.tables.values(), *self.layers])
 
-    def forward(self, rgb: Tensor) -> Tensor:
-        """Scores of pictures x 3 x rows x columns, from 0 to 255."""
-        height, width = rgb.shape[2:]
-        guide, sources = self._sources(rgb)
+    def forward(self, batch: Batch) -> Tensor:
+        """Scores from 0 to 255. The batch must have been measured `with_learned_tables`."""
+        guide, sources = self._sources(batch)
         ends = sources[-1] * (1 << 8 - self.network.activation_bits)
-        low, high = exact.between_cells(ends, height, width).split(1, 1)
+        low, high = exact.between_cells(ends, batch.rows, batch.columns).unbind(1)
         return exact.floor(torch.lerp(low, high, guide / (1 << self.network.guide.score_bits)))
 
     @torch.no_grad()
-    def centre(self, rgb: Tensor) -> None:
-        _, sources = self._sources(rgb)
+    def centre(self, batch: Batch) -> None:
+        _, sources = self._sources(batch)
         for layer in self.layers:
             layer.centre(sources)
 
     @torch.no_grad()
-    def start_afresh(self, rgb: Tensor) -> None:
+    def start_afresh(self, batch: Batch) -> None:
         """Random weights, scaled so that every channel uses its range on these pictures."""
-        rows = self.network.rows_needed(rgb.shape[2])
-        sources = self._sources(rgb)[1][:1]
+        rows = self.network.rows_needed(batch.height)
+        sources = self._sources(batch)[1][:1]
         for layer, count in zip(self.layers, rows[1:], strict=True):
             is_last = layer is self.layers[-1]
             layer.centre(sources)
@@ -59,36 +58,29 @@ class LearningNetwork(nn.Module):
             layer.level += layer.top * levels
             sources.append(layer(sources, count))
 
-    def described(self) -> Network:
+    def with_learned_tables(self) -> Network:
         features = (
             self.tables[at].described() if at in self.tables else feature
             for at, feature in enumerate(self.network.features)
         )
-        layers = (layer.described() for layer in self.layers)
-        return replace(self.network, features=tuple(features), layers=tuple(layers))
+        return replace(self.network, features=tuple(features))
 
-    def _sources(self, rgb: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """Each pixel's guide; and the cells of the features and of every layer."""
-        rows, bits = self.network.rows_needed(rgb.shape[2]), self.network.activation_bits
-        planes = self._planes(exact.channels_of(rgb))
-        means = [
-            exact.cell_means(plane, bits_of(feature), bits)
-            for plane, feature in zip(planes, self.network.features, strict=True)
-        ]
-        cells = torch.cat(means + [torch.zeros_like(means[0])] * (FEATURES - len(means)), 1)
-        cells = functional.pad(cells, (0, 0, 0, max(0, rows[0] - cells.shape[2])), "replicate")
-        sources = [cells.contiguous(memory_format=torch.channels_last)]
+    def described(self) -> Network:
+        layers = tuple(layer.described() for layer in self.layers)
+        return replace(self.with_learned_tables(), layers=layers)
+
+    def _sources(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
+        """Each scored pixel's guide; and the cells of the features and of every layer."""
+        rows, cells = self.network.rows_needed(batch.height), batch.means
+        levels = {at: table().take(batch.addresses[at]) for at, table in self.tables.items()}
+        for at, plane in levels.items():
+            # The means are those of all pixels, but the scored ones are enough for a gradient.
+            scale = (1 << self.network.activation_bits) / self.tables[at].level_count
+            mean = functional.adaptive_avg_pool2d(plane, cells.shape[1:3])[..., None]
+            place = scale * (torch.arange(FEATURES, device=cells.device) == at)
+            cells = cells + (mean - mean.detach()) * place
+        repeated = torch.arange(rows[0], device=cells.device).clamp(max=cells.shape[1] - 1)
+        sources = [cells.index_select(1, repeated).permute(0, 3, 1, 2)]
         for layer, count in zip(self.layers, rows[1:], strict=True):
             sources.append(layer(sources, count))
-        return planes[0], sources
-
-    def _planes(self, channels: dict[str, Tensor]) -> list[Tensor]:
-        planes = []
-        for at, feature in enumerate(self.network.features):
-            if isinstance(feature, Table):
-                planes.append(self.tables[at](channels))
-            elif isinstance(feature, Contrast):
-                planes.append(exact.contrast_of(feature, channels["y"]))
-            else:
-                planes.append(exact.bin_of(feature, channels))
-        return planes
+        return levels[0], sources

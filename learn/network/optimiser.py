@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from .layer import LearningLayer
+from .recipe import Recipe
 
 _MOMENTUM = 0.9
-_DECAY = 0.02
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
@@ -20,23 +20,26 @@ class Muon(nn.Module):
 
     momentum: Tensor
 
-    def __init__(self, layers: Sequence[LearningLayer], decays: bool) -> None:
+    def __init__(self, layers: Sequence[LearningLayer], recipe: Recipe) -> None:
         super().__init__()
-        self._layers, self._decay = tuple(layers), _DECAY * decays
+        self._layers, self._decay = tuple(layers), recipe.decay
+        self._anchors = [each.weights.detach() * (not recipe.from_scratch) for each in layers]
         sides = zip(*(layer.weights.shape for layer in layers), strict=True)
         self.register_buffer("momentum", torch.zeros(len(layers), *map(max, sides)))
 
     @torch.no_grad()
-    def step(self, rate: Tensor) -> None:
+    def step(self, rate: float) -> None:
         gradients = torch.zeros_like(self.momentum)
         for layer, part in zip(self._layers, self._parts(gradients), strict=True):
             assert layer.weights.grad is not None
             part.copy_(layer.weights.grad.masked_fill(layer.rounded, 0))
         self.momentum.lerp_(gradients, 1 - _MOMENTUM)
         steps = _orthogonal(gradients.lerp_(self.momentum, _MOMENTUM))
-        for layer, part in zip(self._layers, self._parts(steps), strict=True):
-            change = part.add(layer.weights, alpha=self._decay).masked_fill_(layer.rounded, 0)
-            layer.weights.addcmul_(change, rate, value=-1)
+        for layer, part, anchor in zip(
+            self._layers, self._parts(steps), self._anchors, strict=True
+        ):
+            change = part.add(layer.weights - anchor, alpha=self._decay)
+            layer.weights.sub_(change.masked_fill_(layer.rounded, 0), alpha=rate)
 
     def _parts(self, padded: Tensor) -> list[Tensor]:
         shapes = (layer.weights.shape for layer in self._layers)

@@ -17,12 +17,14 @@ class Recipe:
     batch: int
     side: int
     rate: float
+    decay: float = 0  # of the weights: toward zero from scratch, and else toward the start's
+    rehearsal: int = 0  # one crop in so many is a collage, with the start's own scores as its mask
     seed: int = 0
 
     @property
     def round(self) -> int:
-        """The interval, in steps, of seeding, centring, rounding and checkpoints."""
-        return min(50, max(5, self.steps // 120))
+        """The interval, in steps, of centring and rounding."""
+        return min(50, max(5, self.steps // 40))
 
     def rate_factor(self, step: int) -> float:
         """The share of the full learning rate."""
@@ -35,13 +37,13 @@ class Recipe:
         return 1 - (1 - min(max(share, 0.0), 1.0)) ** 1.5
 
 
-FROM_SCRATCH = Recipe(True, steps=6000, batch=48, side=320, rate=0.008)
-FINE_TUNING = Recipe(False, steps=1000, batch=6, side=320, rate=0.001)
+FROM_SCRATCH = Recipe(True, steps=12_000, batch=32, side=256, rate=0.008, decay=0.02)
+FINE_TUNING = Recipe(False, steps=1000, batch=16, side=256, rate=0.002, decay=0.3, rehearsal=4)
+LABELLER = Recipe(True, steps=4000, batch=6, side=0, rate=0.008)  # on whole photos
 MOST_BATCH = 256
 
 
-def recipe_for(from_scratch: bool, steps: int | None, batch: int | None, seed: int) -> Recipe:
-    usual = FROM_SCRATCH if from_scratch else FINE_TUNING
+def recipe_for(usual: Recipe, steps: int | None, batch: int | None, seed: int) -> Recipe:
     steps = usual.steps if steps is None else steps
     batch = usual.batch if batch is None else batch
     if steps < 1 or not 1 <= batch <= MOST_BATCH:

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from ...golden import Table
-from .exact import bin_of, floor
+from .exact import floor
 
 _HIDDEN = 64
-_COPIES = 64  # neighbours look up separate copies, so that gradient updates do not contend
+_KNOTS = 12  # along each axis; the function is worked out there, and interpolated between
 
 
 class LearningTable(nn.Module):
@@ -23,8 +24,8 @@ class LearningTable(nn.Module):
         self.table, self.level_count = table, 1 << table.score_bits
         start = ((torch.tensor(table.levels.copy()) + 0.5) / self.level_count).logit()
         self.register_buffer("start", torch.zeros_like(start) if from_scratch else start)
-        along = (torch.linspace(-2, 2, axis.bins) for axis in table.axes)
-        self.register_buffer("places", torch.cartesian_prod(*along))
+        along = (torch.linspace(-2, 2, min(axis.bins, _KNOTS)) for axis in table.axes)
+        self.register_buffer("places", torch.stack(torch.meshgrid(*along, indexing="ij"), -1))
         last = nn.Linear(_HIDDEN, 1)
         if not from_scratch:
             nn.init.zeros_(last.weight)
@@ -32,18 +33,14 @@ class LearningTable(nn.Module):
         first, second = nn.Linear(len(table.axes), _HIDDEN), nn.Linear(_HIDDEN, _HIDDEN)
         self.change = nn.Sequential(first, nn.GELU(), second, nn.GELU(), last)
 
-    def levels(self) -> Tensor:
-        share = (self.start + 2 * self.change(self.places)[:, 0]).sigmoid()
-        return floor(share * (self.level_count - 1e-3))
-
-    def forward(self, channels: dict[str, Tensor]) -> Tensor:
-        like = channels["y"]
-        copies = min(_COPIES, (1 << 24) // len(self.start)) if like.is_cuda else 1
-        address = (torch.arange(like.shape[-1], device=like.device) % copies).float()
-        for axis in self.table.axes:
-            address = bin_of(axis, channels).add_(address, alpha=axis.bins)
-        return self.levels().repeat(copies).index_select(0, address.long().flatten()).view_as(like)
+    def forward(self) -> Tensor:
+        """Every cell's level."""
+        bins = [axis.bins for axis in self.table.axes]
+        mode = "trilinear" if len(bins) == 3 else "bilinear"
+        knots = self.change(self.places).squeeze(-1)[None, None]
+        change = functional.interpolate(knots, bins, mode=mode, align_corners=True).flatten()
+        return floor((self.start + 2 * change).sigmoid() * (self.level_count - 1e-3))
 
     @torch.no_grad()
     def described(self) -> Table:
-        return replace(self.table, entries=self.levels().byte().cpu().numpy().tobytes())
+        return replace(self.table, entries=self().byte().cpu().numpy().tobytes())

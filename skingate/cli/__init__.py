@@ -18,11 +18,24 @@ from typing import NoReturn
 
 from ..support.errors import InputError
 from ..support.text import printable
-from . import boards, build, compare, detect, doctor, eval, export, models, run, train, verify
+from . import (
+    boards,
+    build,
+    compare,
+    detect,
+    doctor,
+    eval,
+    export,
+    label,
+    models,
+    run,
+    train,
+    verify,
+)
 from .failures import explain, told_warnings
 from .outcome import Outcome, Status, complain, say
 
-COMMANDS = (compare, detect, verify, export, build, run, train, eval, models, boards, doctor)
+COMMANDS = (compare, detect, verify, export, build, run, label, train, eval, models, boards, doctor)
 _REPORTS = {
     "compare": ["report.html"],
     "run": ["report.html"],

@@ -9,17 +9,16 @@ if TYPE_CHECKING:
     from ..learn.datasets import Dataset
 
 
-def add_dataset(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "dataset",
-        nargs="?",
-        metavar="DATASET",
-        help="a folder with images/ and masks/, or a table of pixels",
-    )
+def add_dataset(parser: argparse.ArgumentParser, several: bool = False) -> None:
+    about = "a folder with images/ and masks/, or a table of pixels"
+    if several:
+        about += "; a network takes several, each with a weight if you like, as in my-set:3"
+    parser.add_argument("dataset", nargs="*" if several else "?", metavar="DATASET", help=about)
     group = parser.add_argument_group("data set")
     group.add_argument("--images", metavar="DIR", help="the photos, in place of DATASET/images")
     group.add_argument("--masks", metavar="DIR", help="their masks, in place of DATASET/masks")
     group.add_argument("--black-is-skin", action="store_true", help="the masks are inverted")
+    group.add_argument("--soft-masks", action="store_true", help="grey is how surely it is skin")
     group.add_argument(
         "--ignore",
         type=values.label,
@@ -48,14 +47,21 @@ def add_dataset(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def dataset(args: argparse.Namespace) -> "Dataset":
+def weighted(args: argparse.Namespace) -> list[tuple["Dataset", float | None]]:
+    """The options apply to each of the sets."""
+    sets = [(dataset(args, name), weight) for name, weight in map(values.weighted, args.dataset)]
+    return sets or [(dataset(args, None), None)]
+
+
+def dataset(args: argparse.Namespace, name: str | None) -> "Dataset":
     from ..learn.datasets import open_dataset
 
     return open_dataset(
-        args.dataset,
+        name,
         images=args.images,
         masks=args.masks,
         black_is_skin=args.black_is_skin,
+        soft_masks=args.soft_masks,
         ignore=args.ignore,
         columns=args.columns,
         skin_label=args.skin_label,

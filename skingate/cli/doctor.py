@@ -20,8 +20,8 @@ _TOOLS = (
     ("iverilog", "--sim cocotb", False),
     ("verilator", "--sim cocotb-verilator", False),
 )
-_PACKAGES = ("skingate", "amaranth", "numpy", "pillow", "cocotb", "torch")
-_EXTRAS = {"cocotb": "--sim cocotb", "torch": "Training a network"}
+_PACKAGES = ("skingate", "amaranth", "numpy", "pillow", "cocotb", "torch", "transformers")
+_EXTRAS = {"cocotb": "--sim cocotb", "torch": "Training a network", "transformers": "label"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

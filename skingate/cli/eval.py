@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> Outcome:
     page, saved = reports = args.out / "report.html", args.out / "report.json"
     discard(reports)
     protect(reports, args.force)
-    pipelines, data = _detectors(args), dataset.dataset(args)
+    pipelines, data = _detectors(args), dataset.dataset(args, args.dataset)
     args.out.mkdir(parents=True, exist_ok=True)  # fails now, and not after the work
     simulator = simulation.simulator(args) if args.hardware else args.sim
     evaluation = evaluate(
@@ -77,12 +77,19 @@ def _detectors(args: argparse.Namespace) -> list["Pipeline"]:
 
 
 def _summary(evaluation: "Evaluation", figures: dict[str, Any]) -> list[str]:
-    from ..report.scores import ITA_CAVEAT, lightness_table, overview_table, rerun_notes
+    from ..report.scores import (
+        ITA_CAVEAT,
+        lightness_table,
+        model_labels_note,
+        overview_table,
+        rerun_notes,
+    )
 
     data = evaluation.dataset
     share = figures["skin_pixels"] / figures["pixels"]
     held = data.reading or counted(figures["images"], "picture")
-    lines = [f"{data.name}: {held}; {share:.1%} of the pixels are skin.", ""]
+    lines = [f"{data.name}: {held}; {share:.1%} of the pixels are skin."]
+    lines += [*filter(None, [model_labels_note(evaluation)]), ""]
     lines += [*columns(overview_table(figures["models"])), *rerun_notes(figures["models"])]
     if data.is_pictures:
         lines += ["", "Recall by the apparent lightness of the skin:"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -18,9 +17,7 @@ from ..support.pictures import Check, read_rgb
 from ..support.progress import progress
 from ..support.video import Video
 from ..support.video_names import is_video
-from .outcome import Outcome, Status, complain, counted
-
-_MOST_NAMED = 3
+from .outcome import Outcome, complain, concluded
 
 
 def any_size(width: int, height: int) -> None:
@@ -109,16 +106,7 @@ class Inputs:
         return self.conclude(Outcome({"pixels": 0, "mismatches": 0, "files": []}, []))
 
     def conclude(self, outcome: Outcome) -> Outcome:
-        skipped, lines = list(map(str, self._skipped)), outcome.lines
-        if skipped:
-            named = ", ".join(skipped[:_MOST_NAMED] + ["..."] * (len(skipped) > _MOST_NAMED))
-            lines = [f"Skipped {counted(len(skipped), 'other file')}: {named}", *lines]
-        return replace(
-            outcome,
-            figures=outcome.figures | {"errors": self.errors, "skipped": skipped},
-            lines=lines,
-            status=Status.REFUSED if self.errors else outcome.status,
-        )
+        return concluded(outcome, self.errors, self._skipped)
 
     def fits(self, item: Item, found: np.ndarray | Video, check: Check) -> bool:
         """Whether an input passes `check`. If not, it is refused."""

@@ -161,6 +161,11 @@ def add_out(parser: argparse.ArgumentParser) -> None:
     add_force(parser)
 
 
+def add_backbone(group: argparse._ActionsContainer) -> None:
+    about = "a copy of facebook/dinov2-small (default: fetch it from Hugging Face)"
+    group.add_argument("--backbone", type=values.path, metavar="FOLDER", help=about)
+
+
 def add_force(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--force", action="store_true", help="replace even a file that skingate did not write"

@@ -10,6 +10,8 @@ from typing import Any
 
 from ..support.text import printable
 
+_MOST_NAMED = 3
+
 
 class Status(IntEnum):
     DONE = 0
@@ -23,6 +25,16 @@ class Outcome:
     figures: dict[str, Any]  # printed with --json
     lines: list[str]  # printed without it
     status: Status = Status.DONE
+
+
+def concluded(outcome: Outcome, errors: list[str], skipped: Sequence[object]) -> Outcome:
+    """With the inputs that a batch refused, and the files that it passed over."""
+    names, lines = list(map(str, skipped)), outcome.lines
+    if names:
+        named = ", ".join(names[:_MOST_NAMED] + ["..."] * (len(names) > _MOST_NAMED))
+        lines = [f"Skipped {counted(len(names), 'other file')}: {named}", *lines]
+    figures = outcome.figures | {"errors": errors, "skipped": names}
+    return Outcome(figures, lines, Status.REFUSED if errors else outcome.status)
 
 
 def complain(message: str) -> None:

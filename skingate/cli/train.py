@@ -7,20 +7,22 @@ from typing import Any
 
 from ..support.errors import InputError
 from ..support.files import require_room
-from ..support.ownership import protect
+from ..support.ownership import is_result, protect
 from . import dataset, options, values
 from .outcome import Outcome, columns
 
-_NETWORK_OPTIONS = ("start", "from_scratch", "steps", "batch", "device", "resume")
+_SHARED_OPTIONS = ("no_skin", "steps", "batch", "resume")
+_NETWORK_OPTIONS = (*_SHARED_OPTIONS, "start", "from_scratch", "size", "device")
+_LABELLER_OPTIONS = (*_SHARED_OPTIONS, "backbone")
 _METHOD_OPTIONS = ("space", "components", "member", "no_vary", "dimmed", "no_balance")
 _COLOUR_OPTIONS = (*_METHOD_OPTIONS, "memory", "index", "bins", "score_bits")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "method", metavar="METHOD", help="such as bayes, ellipse, box, gmm or context"
+        "method", metavar="METHOD", help="such as bayes, ellipse, box, gmm, context or labeller"
     )
-    dataset.add_dataset(parser)
+    dataset.add_dataset(parser, several=True)
     parser.add_argument("--out", type=values.path, metavar="FILE", help="default: out/METHOD.toml")
     options.add_force(parser)
     method = parser.add_argument_group("method")
@@ -60,52 +62,48 @@ def configure(parser: argparse.ArgumentParser) -> None:
     network = parser.add_argument_group("network (context and context-small)")
     network.add_argument("--start", metavar="MODEL", help="a network (default: the shipped one)")
     network.add_argument(
-        "--from-scratch", action="store_true", help="keep the start's layers, but not its weights"
+        "--no-skin",
+        action="append",
+        default=[],
+        type=values.weighted,
+        metavar="DIR[:WEIGHT]",
+        help="a folder of pictures that hold no skin; repeatable",
+    )
+    network.add_argument(
+        "--from-scratch",
+        nargs="?",
+        const=True,
+        default=False,
+        type=values.shape,
+        metavar="SHAPE.toml",
+        help="start from random weights, with this shape or else the start's",
+    )
+    network.add_argument(
+        "--size",
+        type=values.size,
+        metavar="WxH",
+        help="the frame to estimate that shape's cost for",
     )
     network.add_argument("--steps", type=int, metavar="N", help="default: see docs/training.md")
     network.add_argument("--batch", type=int, metavar="N", help="crops a step")
     network.add_argument("--device", choices=("cpu", "cuda"), help="default: cuda if there is one")
     network.add_argument("--resume", action="store_true", help="go on from FILE.checkpoint")
+    about = "It also takes --no-skin, --steps, --batch and --resume."
+    options.add_backbone(parser.add_argument_group("labeller (the head of `label`)", about))
 
 
 def run(args: argparse.Namespace) -> Outcome:
     from ..labelled.network_training import NETWORKS
+    from .train_network import run_labeller, run_network
 
-    is_network = args.method.lower() in NETWORKS
-    for option in _COLOUR_OPTIONS if is_network else _NETWORK_OPTIONS:
-        if (value := getattr(args, option)) is not False and value not in (None, []):
+    kinds: dict[str, Any] = dict.fromkeys(NETWORKS, (run_network, _NETWORK_OPTIONS, "toml"))
+    kinds["labeller"] = run_labeller, _LABELLER_OPTIONS, "safetensors"
+    fit, taken, ending = kinds.get(args.method.lower(), (_fit_colours, _COLOUR_OPTIONS, "toml"))
+    for option in (*_COLOUR_OPTIONS, *_NETWORK_OPTIONS, *_LABELLER_OPTIONS):
+        value = getattr(args, option)
+        if option not in taken and value is not False and value not in (None, []):
             raise InputError(f"{args.method} takes no --{option.replace('_', '-')}")
-    path = _writable(args.out or Path("out", f"{Path(args.method).name}.toml"), args)
-    return _train_network(args, path) if is_network else _fit_colours(args, path)
-
-
-def _train_network(args: argparse.Namespace, path: Path) -> Outcome:
-    from ..labelled.network_training import train_network
-    from ..models import save_model
-
-    checkpoint = path.with_name(f"{path.name}.checkpoint")
-    keywords = ("from_scratch", "steps", "batch", "device", "resume", "seed")
-    trained = train_network(
-        args.start or args.method.lower(),
-        dataset.dataset(args),
-        checkpoint=checkpoint,
-        **{name: getattr(args, name) for name in keywords},
-    )
-    save_model(trained.model, path, force=args.force)
-    checkpoint.unlink(missing_ok=True)
-    figures = {
-        "model": str(path),
-        "engine": "network",
-        "f1_train": trained.f1,
-        "f1_before": trained.f1_before,
-        "steps": trained.steps,
-    }
-    before = "" if trained.f1_before is None else f", from {trained.f1_before:.3f}"
-    rows = [
-        ("F1", f"{trained.f1:.3f} on the training photos{before}"),
-        ("steps", f"{trained.steps:,}"),
-    ]
-    return Outcome(figures, [f"Wrote the {args.method} model to {path}", *columns(rows, "  ")])
+    return fit(args, _writable(args.out or Path("out", f"{Path(args.method).name}.{ending}"), args))
 
 
 def _fit_colours(args: argparse.Namespace, path: Path) -> Outcome:
@@ -114,7 +112,9 @@ def _fit_colours(args: argparse.Namespace, path: Path) -> Outcome:
     from ..models import save_model
 
     keywords = ("space", "bins", "components", "index", "score_bits", "memory", "dimmed", "seed")
-    data = dataset.dataset(args)
+    if len(args.dataset) > 1 or any(values.weighted(each)[1] is not None for each in args.dataset):
+        raise InputError(f"{args.method} takes one data set, with no weight")
+    data = dataset.dataset(args, next(iter(args.dataset), None))
     trained = train(
         args.method.lower(),
         data,
@@ -155,10 +155,12 @@ def _writable(path: Path, args: argparse.Namespace) -> Path:
 
     if path.is_dir():
         raise InputError(f"{path} is a folder: --out names the model's file")
-    read = [name for name, _ in args.member] + [args.dataset or ""]
+    read = [name for name, _ in args.member] + [*args.dataset, str(args.from_scratch)]
     if path.exists() and any(os.path.isfile(name) and path.samefile(name) for name in read):
-        raise InputError(f"{path} is one of the members, or the data set: choose another name")
-    protect([path], args.force, is_saved_model)
+        raise InputError(
+            f"{path} is one of the members, a data set or the shape: choose another name"
+        )
+    protect([path], args.force, is_result if args.method.lower() == "labeller" else is_saved_model)
     path.parent.mkdir(parents=True, exist_ok=True)
     require_room(path.parent)
     return path

@@ -1,6 +1,7 @@
 """Options' values, from the text that is typed."""
 
 import argparse
+import os
 import re
 from fractions import Fraction
 from pathlib import Path
@@ -49,9 +50,23 @@ def corner(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
+def weighted(text: str) -> tuple[str, float | None]:
+    """NAME or NAME:WEIGHT. A file or folder that has the whole text as its name is no pair."""
+    found = None if os.path.exists(text) else re.fullmatch(r"(.+):(-?[0-9]*\.?[0-9]+)", text)
+    return (found[1], float(found[2])) if found else (text, None)
+
+
+def shape(text: str) -> Path:
+    if not text.lower().endswith(".toml"):
+        raise argparse.ArgumentTypeError(
+            f"a shape is a .toml file, not {text!r}: put data sets first"
+        )
+    return Path(text)
+
+
 def member(text: str) -> tuple[str, float]:
-    found = re.fullmatch(r"(.+):([0-9]*\.?[0-9]+)", text)
-    return (found[1], float(found[2])) if found else (text, 1.0)
+    name, weight = weighted(text)
+    return name, 1.0 if weight is None else weight
 
 
 def bits(text: str) -> int:

@@ -66,6 +66,7 @@ class Evaluation:
             "images": len(self.models[0].pictures) if self.dataset.is_pictures else 0,
             "pixels": pooled.pixels,
             "skin_pixels": pooled.skin,
+            "model_labelled": self.dataset.model_labelled,
             "hardware": bool(self.simulations),
             **{name: value for name, value in models[0].items() if name not in lists},
             **({"mismatches": self.mismatches} if self.simulations else {}),

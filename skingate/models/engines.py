@@ -57,11 +57,16 @@ ELLIPSE = section(
     luma=section(_luma, **dict.fromkeys(_CURVES, _Curve)) | None,
 )
 KMEANS = section(KMeans, seed=int | None)
-_AXIS = section(Axis, channel=str, bins=int, step=int, start=int | None)
-TABLE = section(_table, score_bits=int, axes=list_of(_AXIS, 3), entries=str)
+AXIS = section(Axis, channel=str, bins=int, step=int, start=int | None)
+TABLE = section(_table, score_bits=int, axes=list_of(AXIS, 3), entries=str)
 _CONTRAST = section(Contrast, up=int | None, left=int | None, bits=int, step=int)
-_FEATURES = {"table": TABLE | None, "axis": _AXIS | None, "contrast": _CONTRAST | None}
-_FEATURE = section(lambda **keys: keys[only_one("feature", _FEATURES, keys)], **_FEATURES)
+
+
+def feature_of(table: Any) -> Any:
+    kinds = {"table": table | None, "axis": AXIS | None, "contrast": _CONTRAST | None}
+    return section(lambda **keys: keys[only_one("feature", kinds, keys)], **kinds)
+
+
 _TAPS = section(Taps, source=int, rows=_Ints | None, columns=_Ints | None)
 _LAYER = section(
     _layer,
@@ -78,13 +83,13 @@ NETWORK = section(
     weight_bits=int,
     word=int,
     halves_from=int | None,
-    features=list_of(_FEATURE, FEATURES),
+    features=list_of(feature_of(TABLE), FEATURES),
     layers=list_of(_LAYER, MOST_LAYERS),
 )
 _SECTIONS = {
     KMeans: ("kmeans", KMEANS),
     Table: ("table", TABLE),
-    Axis: ("axis", _AXIS),
+    Axis: ("axis", AXIS),
     Contrast: ("contrast", _CONTRAST),
     Network: ("network", NETWORK),
     Layer: ("layers", _LAYER),

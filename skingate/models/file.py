@@ -1,6 +1,8 @@
 """The model file: TOML with a format version. docs/detectors.md describes it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,13 @@ def shipped() -> list[str]:
 
 
 def read_model(path: Path) -> Pipeline:
+    with reading(path) as keys:
+        return replace(read(keys, _MODEL), name=path.stem)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[dict[str, Any]]:
+    """A file's keys. Whatever is wrong in the block is reported under the file's name."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"a model file may have at most {MAX_BYTES >> 20} MiB")
@@ -37,7 +46,7 @@ def read_model(path: Path) -> Pipeline:
         # This comes before the schema, which would not know the keys of a later format.
         if (found := keys.get("format", FORMAT)) != FORMAT and type(found) is int:
             raise InputError(f"the file has format {found}; this skingate reads format {FORMAT}")
-        return replace(read(keys, _MODEL), name=path.stem)
+        yield keys
     except OSError as fault:
         raise InputError(f"{path}: {fault.strerror}") from None
     except UnicodeDecodeError:

@@ -45,6 +45,7 @@ def write_scores(path: Path, evaluation: Evaluation) -> Path:
         at_half=_detail_table(models, lambda model: model["half_exposure"]),
         thresholds=_threshold_table(models),
         lightness=lightness_table(models),
+        model_labels_note=model_labels_note(evaluation),
         caveat=ITA_CAVEAT,
         bounds=BOUNDS,
         colours=[_LINES[index % len(_LINES)] for index in range(len(models))],
@@ -52,6 +53,14 @@ def write_scores(path: Path, evaluation: Evaluation) -> Path:
         figure=_figure,
         thumbnails=_thumbnails,
     )
+
+
+def model_labels_note(evaluation: Evaluation) -> str:
+    data = evaluation.dataset
+    if not (count := data.model_labelled):
+        return ""
+    which = "The masks" if count == len(data) else f"{count:,} of the {len(data):,} masks"
+    return f"{which} are model-labelled, so these figures show agreement with that model."
 
 
 def overview_table(models: list[Figures]) -> Table:

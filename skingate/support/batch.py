@@ -85,7 +85,7 @@ def name_outputs(
             taken.update(wanted)
         return free
 
-    stems = [os.fsencode(stem_of(path))[:_STEM_BYTES].decode(errors="ignore") for path in sources]
+    stems = list(map(short_stem, sources))
     # Every source tries its own stem first, so that a numbered one never displaces photo-2.jpg.
     clashes = [index for index, stem in enumerate(stems) if not claim(stem)]
     counters = {stems[index]: itertools.count(2) for index in clashes}
@@ -93,6 +93,10 @@ def name_outputs(
         numbered = (f"{stems[index]}-{number}" for number in counters[stems[index]])
         stems[index] = next(filter(claim, numbered))
     return [Item(path, out, stem) for path, stem in zip(sources, stems, strict=True)]
+
+
+def short_stem(source: Path) -> str:
+    return os.fsencode(stem_of(source))[:_STEM_BYTES].decode(errors="ignore")
 
 
 def _walk(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .errors import InputError
 
-# How each kind of text file starts, in this release and in every earlier one.
+# How each kind of file starts, in this release and in every earlier one.
 _STARTS = {
     ".v": rb"// Module \w+: .*\n// Written by skingate "
     rb"|// A self-checking .*, written by skingate ",
@@ -18,13 +18,14 @@ _STARTS = {
     ".json": rb'\{"dataset": ".*", "images": \d+, "pixels": \d+, "skin_pixels": '
     rb'|\{\n  "board": .*\n  "part": .*\n  "model": .*\n  "fingerprint": ',
     ".jsonl": rb'\{"frame": 0, ("time": \S+, )?"regions": \[',
+    ".safetensors": rb'(?s).{8}\{"__metadata__":\{"software":"skingate"',
     ".vcd": rb"\$timescale 1 ns \$end\n\$scope module skingate \$end\n",
 }
 _START_BYTES = 8192
 
 
 def is_result(path: Path) -> bool:
-    """Whether skingate wrote this picture, video or text file."""
+    """Whether skingate wrote this picture, video or other result."""
     ending = path.suffix.lower()
     if ending == ".png":
         from .pictures import is_signed

@@ -127,10 +127,11 @@ def to_image(pixels: np.ndarray) -> Image.Image:
     return Image.fromarray(pixels * np.uint8(255) if pixels.dtype == bool else pixels)
 
 
-def write_png(path: Path, pixels: np.ndarray) -> Path:
+def write_png(path: Path, pixels: np.ndarray, texts: dict[str, str] | None = None) -> Path:
     """Write a result, signed so that a later run over its folder does not take it for a photo."""
     notes = PngImagePlugin.PngInfo()
-    notes.add_text(*_SIGNATURE)
+    for note in _SIGNATURE, *(texts or {}).items():
+        notes.add_text(*note)
     with replacing(path) as draft:
         to_image(pixels).save(draft, "PNG", pnginfo=notes, compress_level=1)
     return path

@@ -358,3 +358,15 @@ def test_class_ids_are_refused_until_they_are_named(read, ids, count):
     labelled = read(classes, skin_label=ids[:count], ignore=[255, *ids[count : count + 1]])
     assert np.array_equal(labelled.skin, np.isin(classes, ids[:count]))
     assert np.array_equal(labelled.counted, (Y < 48) & ~np.isin(classes, ids[count : count + 1]))
+
+
+@pytest.mark.parametrize(("kind", "white"), [(np.uint8, 255), (np.uint16, 65535), (np.float32, 1)])
+@pytest.mark.parametrize("inverted", [False, True])
+def test_a_soft_mask_gives_chances(tmp_path, kind, white, inverted):
+    chances = np.arange(256).reshape(16, 16)
+    stored = np.rint((255 - chances if inverted else chances) * (65535 / 255)) / 65535 * white
+    for folder, picture in ("images", PHOTO[:16, :16]), ("masks", (stored + 1e-9).astype(kind)):
+        (tmp_path / folder).mkdir()
+        Image.fromarray(picture).save(tmp_path / folder / "a.tif")
+    labelled = open_dataset(tmp_path, soft_masks=True, black_is_skin=inverted)[0].load()
+    assert np.array_equal(labelled.soft, chances) and np.array_equal(labelled.skin, chances >= 128)

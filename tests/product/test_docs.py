@@ -1,6 +1,6 @@
 """The examples of the README and of docs/ run, each page's in order, in a folder of their own.
 
-A block is left to the slow tests if it is marked `slow`, or builds or trains. A command that
+A block is left to the slow tests if it is marked `slow`, or builds, labels or trains. A command that
 needs a board is only parsed, and set-up commands such as `make` are passed over.
 """
 
@@ -8,7 +8,6 @@ import re
 import shlex
 import shutil
 import subprocess
-from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
@@ -29,7 +28,7 @@ def blocks(page, slow):
     return [
         (language, text)
         for language, mark, text in found
-        if slow or not (mark or re.search(r"skingate[ .](build|train)", text))
+        if slow or not (mark or re.search(r"skingate[ .](build|train|label)", text))
         if language == "sh" or page.name not in PYTHON_TESTED_ELSEWHERE
     ]
 
@@ -62,6 +61,7 @@ def files(root, here, rgb, frames, photo, clip):
         for at, frame in enumerate(frames):
             photo(f"{images}/{at}.png", frame)
             photo(f"{masks}/{at}.png", frame[..., 0] > frame[..., 2].astype(int) + 40)
+    photo("empty-rooms/0.png", rgb[..., ::-1])
     Path("pixels.csv").write_text("r,g,b,label\n224,172,140,1\n90,140,230,0\n")
 
 
@@ -90,8 +90,10 @@ def follow(files, cli):
 def affordable(arguments):
     if re.search("--program|/dev/tty", " ".join(arguments)):
         return None
-    if arguments[0] == "train" and arguments[1].startswith("context"):
-        return [*arguments, "--steps", "2", "--batch", "1"] if find_spec("torch") else None
+    if arguments[0] == "train" and arguments[1].startswith(("context", "labeller")):
+        return [*arguments, "--steps", "2", "--batch", "1"]
+    if arguments[0] == "label":
+        return [*arguments, "--per-video", "2"]
     return arguments
 
 

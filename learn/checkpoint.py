@@ -1,16 +1,18 @@
 """A run's state on disk, so that it can go on after an interruption."""
 
+import hashlib
 import pickle
 import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 import torch
 
-from ...support.errors import InputError
-from ...support.files import replacing
-from .learner import Learner
+from ..support.errors import InputError
+from ..support.files import replacing
+from .crops.mixture import Mixture
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,17 @@ class Checkpoint:
     path: Path
     run: str
 
-    def save(self, learner: Learner, step: int) -> None:
-        with replacing(self.path) as draft, draft.open("wb") as file:
-            torch.save({"run": self.run, "step": step, "state": learner.state()}, file)
+    @classmethod
+    def of(cls, path: Path, mixture: Mixture, *settings: object) -> Self:
+        run = [each.name for each in mixture.examples], mixture.chances, settings
+        return cls(path, hashlib.sha256(ascii(run).encode()).hexdigest())
 
-    def restore(self, learner: Learner) -> int:
+    def save(self, parts: dict[str, Any], step: int) -> None:
+        state = {name: part.state_dict() for name, part in parts.items()}
+        with replacing(self.path) as draft, draft.open("wb") as file:
+            torch.save({"run": self.run, "step": step, "state": state}, file)
+
+    def restore(self, parts: dict[str, Any]) -> int:
         """The step to go on from. Loading runs no code."""
         try:
             with zipfile.ZipFile(self.path) as archive:  # PyTorch does not verify checksums
@@ -32,7 +40,8 @@ class Checkpoint:
                     raise zipfile.BadZipFile(damaged)
             saved = torch.load(self.path, "cpu", weights_only=True)
             if saved["run"] == self.run:
-                learner.restore(saved["state"])
+                for name, part in parts.items():
+                    part.load_state_dict(saved["state"][name])
                 return int(saved["step"])
         except (
             pickle.PickleError,
