@@ -1,14 +1,16 @@
+# amaranth: UnusedElaboratable=no
 """Back-pressure around a core that cannot be stalled."""
 
 from typing import Any
 
 from amaranth import Module, Mux, Signal, Value, signed
-from amaranth.lib import stream, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
-from ..flops import toggles
+from ..flops import delayed, toggles
 from ..ram import Ram
+from ..streams import free_running
 
 _LEAST_BITS = 96  # Yosys makes a smaller RAM from an iCE40's flip-flops, which is slower
 
@@ -77,3 +79,22 @@ class Edge(wiring.Component):
         count = Signal(signed(ceil_log2(self._depth) + 1), init=-limit, name=name)
         m.d.sync += count.eq(count ^ toggles(Mux(up, count, ~count), up ^ down))
         return count[-1]
+
+
+def ram_fifo(layout: data.Layout, depth: int) -> Edge:
+    """A plain FIFO. Unlike Amaranth's, it reads through a block RAM's own output register, without
+    which an ECP5's takes 5.8 ns."""
+    return Edge(_Register(layout), depth)
+
+
+class _Register(wiring.Component):
+    latency = 1
+
+    def __init__(self, layout: data.Layout) -> None:
+        super().__init__({"i": In(free_running(layout)), "o": Out(free_running(layout))})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.d.sync += self.o.valid.eq(self.i.valid)
+        m.d.comb += self.o.p.eq(delayed(m, self.i.p, 1, "record"))
+        return m

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 
 from ..flops import delayed
 from ..streams import fields_of, free_running
-from .edge import Edge
+from .edge import ram_fifo
 
 _DEPTH = 256
 ROOM = 224  # records that may wait; the rest of the FIFO is for those with `last`
@@ -33,7 +33,7 @@ class RecordFifo(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, i, r = Module(), self.i, self.r
-        m.submodules.fifo = fifo = Edge(_Register(self._given), _DEPTH)
+        m.submodules.fifo = fifo = ram_fifo(self._given, _DEPTH)
         m.d.comb += [r.valid.eq(fifo.o.valid), r.payload.eq(fifo.o.p), fifo.o.ready.eq(r.ready)]
 
         level = Signal(range(_DEPTH))
@@ -55,17 +55,4 @@ class RecordFifo(wiring.Component):
             with m.Elif(lost & rises):
                 m.d.sync += count.eq(count + 1)
             m.d.comb += fifo.i.p[name].eq(count)
-        return m
-
-
-class _Register(wiring.Component):
-    latency = 1
-
-    def __init__(self, layout: data.Layout) -> None:
-        super().__init__({"i": In(free_running(layout)), "o": Out(free_running(layout))})
-
-    def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        m.d.sync += self.o.valid.eq(self.i.valid)
-        m.d.comb += self.o.p.eq(delayed(m, self.i.p, 1, "record"))
         return m
