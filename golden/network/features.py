@@ -36,10 +36,7 @@ class Contrast:
     def of(self, luma: np.ndarray) -> np.ndarray:
         height, width = luma.shape
         other = np.pad(luma, ((self.up, 0), (self.left, 0)), "edge")[:height, :width]
-        return self.level_of(abs(luma.astype(np.int16) - other))
-
-    def level_of(self, distance: np.ndarray) -> np.ndarray:
-        return np.minimum(distance // self.step, (1 << self.bits) - 1)
+        return np.minimum(abs(luma.astype(np.int16) - other) // self.step, (1 << self.bits) - 1)
 
 
 Feature = Table | Axis | Contrast

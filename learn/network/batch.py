@@ -1,9 +1,8 @@
-"""What the network needs of some pictures, as tensors. All that no weight affects is done here."""
+"""What the network needs of some pictures, as tensors. It measures them as golden does."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Self
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -20,32 +19,42 @@ from ...golden.table import Axis
 class Batch:
     """Pictures of one size. `means` is pictures x rows x columns x FEATURES, as golden's are.
 
-    Only the pixels at `rows` by `columns` are scored. `addresses` has theirs in each table.
+    Only the pixels at `rows` by `columns` are scored. `levels` has theirs in each table.
     """
 
     height: int
     means: Tensor
-    addresses: dict[int, Tensor]
+    levels: dict[int, Tensor]
     rows: Tensor
     columns: Tensor
 
     @classmethod
     def of(
-        cls, network: Network, pictures: Sequence[np.ndarray], scored: slice, device: torch.device
+        cls,
+        network: Network,
+        tables: dict[int, Tensor],
+        pictures: Sequence[np.ndarray],
+        scored: slice,
     ) -> Self:
-        means, addresses = zip(*(_measure(network, rgb, scored) for rgb in pictures), strict=True)
-        height, width, _ = pictures[0].shape
+        """`tables` take the place of the network's own. The batch is on their device."""
+        entries = {at: table.detach().byte().cpu().numpy() for at, table in tables.items()}
+        measured = (_measure(network, entries, rgb, scored) for rgb in pictures)
+        means, addresses = zip(*measured, strict=True)
+        (height, width, _), device = pictures[0].shape, tables[0].device
 
         def stacked(planes: Sequence[np.ndarray]) -> Tensor:
             return torch.from_numpy(np.stack(planes)).to(device)
 
-        by_table = {at: stacked([each[at] for each in addresses]).long() for at in addresses[0]}
+        levels = {
+            at: table.take(stacked([each[at] for each in addresses]).long())
+            for at, table in tables.items()
+        }
         rows, columns = (torch.arange(side, device=device)[scored] for side in (height, width))
-        return cls(height, stacked(means).float(), by_table, rows, columns)
+        return cls(height, stacked(means).float(), levels, rows, columns)
 
 
 def _measure(
-    network: Network, rgb: np.ndarray, scored: slice
+    network: Network, entries: dict[int, np.ndarray], rgb: np.ndarray, scored: slice
 ) -> tuple[np.ndarray, dict[int, np.ndarray]]:
     channels = _Channels(rgb)
     sums = np.zeros((*(max(1, side // CELL) for side in rgb.shape[:2]), FEATURES), np.int32)
@@ -54,13 +63,13 @@ def _measure(
         if isinstance(feature, Table):
             address = _address(feature.axes, channels)
             plane, addresses[at] = (
-                feature.levels.take(address, mode="wrap"),
+                entries[at].take(address, mode="wrap"),
                 address[scored, scored],
             )
         elif isinstance(feature, Contrast):
             plane = _contrast(feature, channels["y"])
         else:
-            plane = cv2.LUT(channels[feature.channel], _bins(feature, 1, np.uint8))
+            plane = _bins(feature, channels)
         sums[..., at], bits[at] = _cell_sums(plane), bits_of(feature)
     return (sums << network.activation_bits) // CELL**2 >> bits, addresses
 
@@ -80,28 +89,34 @@ class _Channels(dict[str, np.ndarray]):
         return self[name]
 
 
-@cache
-def _bins(axis: Axis, stride: int, kind: type) -> np.ndarray:
-    return (axis.bin_of(np.arange(256)) * stride).astype(kind)
+def _bins(axis: Axis, channels: _Channels) -> np.ndarray:
+    plane = channels[axis.channel]
+    above = plane - _at_most(plane, axis.start) if axis.start else plane
+    return _steps(above, axis.step, axis.bits)
 
 
 def _address(axes: tuple[Axis, ...], channels: _Channels) -> np.ndarray:
-    address, stride = np.zeros(channels[axes[0].channel].shape, np.int32), 1
-    for axis in reversed(axes):
-        np.add(address, cv2.LUT(channels[axis.channel], _bins(axis, stride, np.int32)), address)
-        stride *= axis.bins
+    kind = np.uint16 if sum(axis.bits for axis in axes) <= 16 else np.int32
+    address: Any = _bins(axes[0], channels).astype(kind)
+    for axis in axes[1:]:
+        address *= axis.bins
+        address += _bins(axis, channels)
     return address
 
 
 def _contrast(contrast: Contrast, luma: np.ndarray) -> np.ndarray:
     height, width = luma.shape
     other = cv2.copyMakeBorder(luma, contrast.up, 0, contrast.left, 0, cv2.BORDER_REPLICATE)
-    return cv2.LUT(cv2.absdiff(luma, other[:height, :width]), _contrast_levels(contrast))
+    return _steps(cv2.absdiff(luma, other[:height, :width]), contrast.step, contrast.bits)
 
 
-@cache
-def _contrast_levels(contrast: Contrast) -> np.ndarray:
-    return contrast.level_of(np.arange(256)).astype(np.uint8)
+def _steps(plane: np.ndarray, step: int, bits: int) -> np.ndarray:
+    return _at_most(plane // step if step > 1 else plane, (1 << bits) - 1)
+
+
+def _at_most(plane: np.ndarray, most: int) -> np.ndarray:
+    """Several times faster than numpy's `minimum`, or a look-up."""
+    return cv2.threshold(plane, most, 0, cv2.THRESH_TRUNC)[1]
 
 
 def _cell_sums(plane: np.ndarray) -> np.ndarray:

@@ -112,10 +112,12 @@ def _weighted(
     ):
         reach = (count - 1) // repeat * stride + max(offsets) + 1
         padding += [max(0, -min(offsets)), max(0, reach - held)]
+    both = min(padding[:2]), min(padding[2:])  # which the convolution adds with no copy
+    padding = [each - both[at // 2] for at, each in enumerate(padding)]
     padded = functional.pad(source, padding) if any(padding) else source
     padded = padded[..., max(0, min(taps.rows)) :, max(0, min(taps.columns)) :]
     sums = functional.conv2d(
-        padded, kernel.permute(0, 3, 1, 2), biases, stride, dilation=(row_gap, column_gap)
+        padded, kernel.permute(0, 3, 1, 2), biases, stride, both[::-1], (row_gap, column_gap)
     )
     if repeat > 1:
         sums = functional.interpolate(sums, scale_factor=repeat)

@@ -30,7 +30,7 @@ class LearningNetwork(nn.Module):
         self.parts = nn.ModuleList([*self.tables.values(), *self.layers])
 
     def forward(self, batch: Batch) -> Tensor:
-        """Scores from 0 to 255. The batch must have been measured `with_learned_tables`."""
+        """Scores from 0 to 255."""
         guide, sources = self._sources(batch)
         ends = sources[-1] * (1 << 8 - self.network.activation_bits)
         low, high = exact.between_cells(ends, batch.rows, batch.columns).unbind(1)
@@ -58,21 +58,22 @@ class LearningNetwork(nn.Module):
             layer.level += layer.top * levels
             sources.append(layer(sources, count))
 
-    def with_learned_tables(self) -> Network:
+    def table_levels(self) -> dict[int, Tensor]:
+        """By the table's place among the features."""
+        return {at: table() for at, table in self.tables.items()}
+
+    def described(self) -> Network:
+        layers = tuple(layer.described() for layer in self.layers)
         features = (
             self.tables[at].described() if at in self.tables else feature
             for at, feature in enumerate(self.network.features)
         )
-        return replace(self.network, features=tuple(features))
-
-    def described(self) -> Network:
-        layers = tuple(layer.described() for layer in self.layers)
-        return replace(self.with_learned_tables(), layers=layers)
+        return replace(self.network, features=tuple(features), layers=layers)
 
     def _sources(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
         """Each scored pixel's guide; and the cells of the features and of every layer."""
         rows, cells = self.network.rows_needed(batch.height), batch.means
-        levels = {at: table().take(batch.addresses[at]) for at, table in self.tables.items()}
+        levels = batch.levels
         for at, plane in levels.items():
             # The means are those of all pixels, but the scored ones are enough for a gradient.
             scale = (1 << self.network.activation_bits) / self.tables[at].level_count

@@ -37,8 +37,8 @@ class Recipe:
         return 1 - (1 - min(max(share, 0.0), 1.0)) ** 1.5
 
 
-FROM_SCRATCH = Recipe(True, steps=12_000, batch=32, side=256, rate=0.008, decay=0.02)
-FINE_TUNING = Recipe(False, steps=1000, batch=16, side=256, rate=0.002, decay=0.3, rehearsal=4)
+FROM_SCRATCH = Recipe(True, steps=12_000, batch=16, side=384, rate=0.008, decay=0.02)
+FINE_TUNING = Recipe(False, steps=1000, batch=8, side=384, rate=0.002, decay=0.3, rehearsal=4)
 LABELLER = Recipe(True, steps=4000, batch=6, side=0, rate=0.008)  # on whole photos
 MOST_BATCH = 256
 

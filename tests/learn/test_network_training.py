@@ -52,7 +52,9 @@ MARTIANS = dataset(*map(martian, range(6)))
 def scores(module, rgb, scored=slice(None)):
     from skingate.learn.network.batch import Batch
 
-    return module(Batch.of(module.with_learned_tables(), [rgb], scored, "cpu"))[0].detach().numpy()
+    return (
+        module(Batch.of(module.network, module.table_levels(), [rgb], scored))[0].detach().numpy()
+    )
 
 
 def cache_of(*weighted, as_seen=lambda plane: plane):
