@@ -17,7 +17,7 @@ import skingate
 from skingate.golden import Pipeline
 from skingate.hdl import Options
 from skingate.labelled.holdout import score_holdout
-from skingate.learn.crops.mixture import Mixture
+from skingate.learn.crops.mixture import kept_apart
 from skingate.learn.datasets import open_dataset, skinless_dataset
 from skingate.learn.labeller import SHIPPED_HEAD
 from skingate.learn.method import Method, Settings
@@ -109,8 +109,8 @@ def labeller(validation: str, street: str, rooms: str) -> str:
     from skingate.learn.labeller.model import Labeller, read_head
 
     model = Labeller(Backbone(), read_head(SHIPPED_HEAD))
-    tenth = Mixture.of([(open_dataset(street), 1)]).apart
-    sets = open_dataset(validation), *tenth, skinless_dataset(rooms)
+    tenth = kept_apart(open_dataset(street))
+    sets = open_dataset(validation), tenth, skinless_dataset(rooms)
     with single_threaded_libraries():
         found = score_holdout(sets, lambda rgb: model.chances(rgb) >= 128)
     rows = [(each.dataset, each.photos, f"{each.f1:.4f}", f"{each.marked:.4%}") for each in found]

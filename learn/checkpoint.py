@@ -24,7 +24,7 @@ class Checkpoint:
 
     @classmethod
     def of(cls, path: Path, mixture: Mixture, *settings: object) -> Self:
-        run = [each.name for each in mixture.examples], mixture.chances, settings
+        run = mixture.digest, mixture.chances, settings
         return cls(path, hashlib.sha256(ascii(run).encode()).hexdigest())
 
     def save(self, parts: dict[str, Any], step: int) -> None:

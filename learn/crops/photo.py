@@ -1,5 +1,6 @@
 """A photo and its label in one array, so that OpenCV moves them together."""
 
+import hashlib
 import math
 from dataclasses import dataclass
 from typing import Self
@@ -20,6 +21,11 @@ class Photo:
         skin = labelled.skin * np.uint8(255) if labelled.soft is None else labelled.soft
         counted = None if labelled.counted is None else labelled.counted * np.uint8(255)
         return cls(np.dstack([labelled.rgb, skin]), counted)
+
+    @property
+    def digest(self) -> str:
+        counted = b"" if self.counted is None else self.counted.tobytes()
+        return hashlib.sha256(self.pixels.tobytes() + counted).hexdigest()[:24]
 
     def warped(self, to_photo: np.ndarray, width: int, height: int) -> "Photo":
         """`to_photo` is the affine map from the result's pixels. Beyond its edges, it mirrors."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...support.errors import InputError
 from ...support.parallel import parallel_map
 from ...support.progress import progress
 from ..datasets import Example
@@ -65,8 +64,6 @@ class PhotoCache:
             self._held, order = [self._held[at] for at in order.argsort()], np.sort(order)
         weights = [_SAMPLING_WEIGHTS[each.group] for each in self._held]
         self._bounds = np.cumsum(np.take(self._mixture.chances, order[: len(weights)]) * weights)
-        if not self._turn and not any(len(each.skin_places) for each in self._held):
-            raise InputError(f"{self._mixture.name}: no pixel that counts is labelled as skin")
 
     def _read(self, example: Example) -> HeldPhoto:
         labelled = example.load()

@@ -38,7 +38,13 @@ class MaskEncoding:
 
     def resolved(self, name: str, paths: list[Path]) -> "MaskEncoding":
         """Without labels, all masks must share one foreground and one background value."""
-        if self.cut_out or self.soft or (self.skin and any(parallel_map(self._has_skin, paths))):
+        if self.soft:
+            if not any(
+                parallel_map(lambda path: self._chances(read_mask(path)).max() > 127, paths)
+            ):
+                raise InputError(f"{name}: no mask is half white anywhere: leave out --soft-masks")
+            return self
+        if self.cut_out or (self.skin and any(parallel_map(self._has_skin, paths))):
             return self
         found = self._survey(paths)
         values = found.keys() - {TRANSPARENT}

@@ -107,6 +107,11 @@ def _pair(photos: list[Path], masks: list[Path], folders: dict[str, Path], top: 
     return [Pair(photo.relative_to(top).as_posix(), photo, found[photo]) for photo in photos]
 
 
+def photo_names(mask: Path) -> set[str]:
+    """The stems or names, folded, of the photos that a mask could belong to."""
+    return {stem := folded(mask.stem), _MARKED.sub("", stem)}
+
+
 def _without_dropped(
     photos: list[Path], masks: list[Path], folders: dict[str, Path]
 ) -> tuple[list[Path], list[Path]]:

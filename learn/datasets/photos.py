@@ -1,7 +1,7 @@
 """Reading a photo together with its mask."""
 
 import os
-from dataclasses import replace
+import warnings
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ...support.errors import InputError
+from ...support.errors import InputError, InputWarning
 from ...support.pictures import TURNS, opened, orientation, read_rgb
 from .dataset import Dataset, Example, Labelled
 from .encoding import MaskEncoding
@@ -29,12 +29,16 @@ def photo_dataset(
         _mask_turn(pair, "shown" if LABELLER_NOTE in note else masks_on)
         for pair, note in zip(pairs, notes, strict=True)
     ]
-    is_soft = [SOFT_NOTE in note and not (encoding.skin or encoding.cut_out) for note in notes]
-    others = [pair.mask for pair, soft in zip(pairs, is_soft, strict=True) if not soft]
+    # What `label`'s masks mean is known, so that they can be mixed with any others.
+    others = [pair.mask for pair, note in zip(pairs, notes, strict=True) if not note]
+    if len(others) < len(pairs) and (encoding.skin or encoding.black_is_skin or encoding.cut_out):
+        doubt = f"{name}: in its model-labelled masks white is skin, whatever the options say"
+        warnings.warn(doubt, InputWarning, stacklevel=2)
     usual = encoding.resolved(name, others) if others else encoding
     examples = []
-    for pair, turn, note, soft in zip(pairs, turns, notes, is_soft, strict=True):
-        load = partial(_load, pair, turn, replace(encoding, soft=True) if soft else usual)
+    for pair, turn, note in zip(pairs, turns, notes, strict=True):
+        own = MaskEncoding((), encoding.ignore, False, None, soft=SOFT_NOTE in note)
+        load = partial(_load, pair, turn, own if note else usual)
         examples.append(Example(pair.name, load, note.get(LABELLER_NOTE, "")))
     return Dataset(name, tuple(examples))
 

@@ -1,6 +1,5 @@
 """What the head learns from: views of the photos, each with its tokens, which are computed once."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,8 +23,7 @@ def prepare_views(
 
     def prepare(example: Example) -> list[Path]:
         photo = Photo.of(example.load())
-        counted = b"" if photo.counted is None else photo.counted.tobytes()
-        digest = hashlib.sha256(photo.pixels.tobytes() + counted).hexdigest()[:24]
+        digest = photo.digest
         paths = [folder / f"{digest}-{view}" for view in range(1 + photo.pixels[..., 3].any())]
         for view, path in enumerate(paths):
             if not path.exists():

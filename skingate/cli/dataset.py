@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from ..support.errors import InputError
 from . import values
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ def add_dataset(parser: argparse.ArgumentParser, several: bool = False) -> None:
 
 def weighted(args: argparse.Namespace) -> list[tuple["Dataset", float | None]]:
     """The options apply to each of the sets."""
+    if len(args.dataset) > 1 and (args.images or args.masks):
+        raise InputError("--images and --masks name one data set, so give no others")
     sets = [(dataset(args, name), weight) for name, weight in map(values.weighted, args.dataset)]
     return sets or [(dataset(args, None), None)]
 

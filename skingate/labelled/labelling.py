@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -12,7 +13,7 @@ import numpy as np
 from ..learn.frame_sample import varied_frames
 from ..learn.labeller import BACKBONE, SHIPPED_HEAD
 from ..support.batch import Item, find_pictures
-from ..support.errors import InputError
+from ..support.errors import InputError, InputWarning
 from ..support.files import require_room
 from ..support.parallel import parallel_map
 from ..support.pictures import read_rgb
@@ -74,7 +75,11 @@ def label(
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     sources = find_pictures(map(Path, given), on_error, skipped.append)
     masks = os.path.abspath(folder / "masks")  # a person may have touched some up
-    sources = [each for each in sources if not Path(os.path.abspath(each)).is_relative_to(masks)]
+    are_masks = {each for each in sources if Path(os.path.abspath(each)).is_relative_to(masks)}
+    sources, skipped = (
+        [each for each in sources if each not in are_masks],
+        skipped + sorted(are_masks),
+    )
     settings = hashlib.sha256(head_path.read_bytes()).hexdigest()[:12] + " soft" * soft
     with Item(folder, folder, "labelled").locked():
         require_room(folder)
@@ -85,21 +90,24 @@ def label(
         total = len(sources) - len(chosen) + sum(map(len, chosen.values()))
         with progress("Labelling", total, "picture") as bar:
 
-            def lacking() -> Iterator[Unlabelled]:
+            def wanted() -> Iterator[Unlabelled]:
                 for picture in _pictures(sources, chosen, on_error):
-                    if found.lacks(picture):
+                    if found.wants(picture):
                         yield picture
                     else:
                         bar.update()
 
-            for picture, chances in _labelled(lacking(), backbone, head_path):
+            for picture, chances in _labelled(wanted(), backbone, head_path):
                 try:
-                    if found.lacks(picture):  # its twin may have been on the way
+                    if found.wants(picture):  # its twin may have been on the way
                         found.add(picture, chances, BACKBONE)
                         new += 1
                 except InputError as error:
                     on_error(error)
                 bar.update()
+    if found.drawn_before:
+        doubt = f"{folder}: kept the masks that {found.drawn_before:,} of its photos already had"
+        warnings.warn(doubt, InputWarning, stacklevel=2)
     kept = [ModelLabelled(found.image_of(e), found.mask_of(e), e.doubt) for e in found.kept()]
     return Labelling(folder, kept, new, skipped)
 

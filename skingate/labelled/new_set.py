@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from ..learn.datasets.label_log import LABELLER_NOTE, SOFT_NOTE, Entry, append, read_log
+from ..learn.datasets.pairing import photo_names
 from ..support.batch import short_stem
 from ..support.errors import InputError
 from ..support.files import write_whole
 from ..support.ownership import protect
-from ..support.pictures import PICTURE_ENDINGS, read_with_doubt, write_png
+from ..support.pictures import PICTURE_ENDINGS, is_signed, read_with_doubt, write_png
 from ..support.text import folded
 
 _UNSURE = 26, 230  # chances of 10 % to 90 %
@@ -56,9 +57,20 @@ class NewSet:
             self._note(entry)
         files = [*self._images.rglob("*"), *self._masks.rglob("*")]
         self._taken = {folded(name) for path in files for name in (path.stem, path.name)}
+        drawn = (each for each in self._masks.rglob("*.*") if not is_signed(each))
+        self._drawn = {(each.parent, name) for each in drawn for name in photo_names(each)}
+        self.drawn_before = 0  # photos in images/ that have been passed over for a person's mask
 
-    def lacks(self, picture: Unlabelled) -> bool:
-        return (picture.stem, picture.digest) not in self._known
+    def wants(self, picture: Unlabelled) -> bool:
+        """Whether it is neither done nor has a mask of a person's own."""
+        if (inside := self._inside(picture)) is None:
+            return (picture.stem, picture.digest) not in self._known
+        if (f"images/{inside.as_posix()}", picture.digest) in self._known:
+            return False
+        folders, names = (self._masks, self._masks / inside.parent), (inside.stem, inside.name)
+        is_drawn = not self._drawn.isdisjoint(itertools.product(folders, map(folded, names)))
+        self.drawn_before += is_drawn
+        return not is_drawn
 
     def add(self, picture: Unlabelled, chances: np.ndarray, labeller: str) -> None:
         image = self._place(picture)
@@ -90,18 +102,22 @@ class NewSet:
     def _note(self, entry: Entry) -> None:
         self._entries.append(entry)
         # The copy in images/ is known too, as a later run's folders may hold the set itself.
-        self._known |= {(stem, entry.digest) for stem in (entry.source, Path(entry.image).stem)}
+        self._known |= {(name, entry.digest) for name in (entry.source, f"images/{entry.image}")}
         self._logged |= {folded(entry.stem), folded(entry.image)}
+
+    def _inside(self, picture: Unlabelled) -> Path | None:
+        """Where in images/ a photo lies, if it does."""
+        source, images = Path(os.path.abspath(picture.source)), os.path.abspath(self._images)
+        is_inside = _is_copied(picture) and source.is_relative_to(images)
+        return source.relative_to(images) if is_inside else None
 
     def _place(self, picture: Unlabelled) -> Path:
         """A photo in images/ stays there. Any other gets a stem that no file of the set has."""
-        source, images = Path(os.path.abspath(picture.source)), os.path.abspath(self._images)
-        if _is_copied(picture) and source.is_relative_to(images):
-            inside = source.relative_to(images)
+        if inside := self._inside(picture):
             if folded(inside.with_suffix("").as_posix()) in self._logged:
                 raise InputError(f"{picture.source}: the set has had another photo of this stem")
             return self._images / inside
-        ending = source.suffix if _is_copied(picture) else ".png"
+        ending = picture.source.suffix if _is_copied(picture) else ".png"
         for number in itertools.count(1):
             path = self._images / f"{picture.stem}{f'-{number}' * (number > 1)}{ending}"
             names = {folded(path.stem), folded(path.name)}

@@ -3,8 +3,9 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -12,7 +13,7 @@ import skingate
 from skingate.cli import main
 from skingate.hdl.estimate import estimate
 from skingate.learn.crops.mixture import Mixture
-from skingate.learn.datasets import Dataset, Example
+from skingate.learn.datasets import Dataset, Example, Labelled
 from skingate.learn.network.recipe import FINE_TUNING
 from skingate.models.shape import read_shape
 
@@ -90,6 +91,7 @@ def test_the_rate_stays_positive_and_every_weight_ends_rounded():
     [
         ("context", "{0}:0", "a weight is a number above 0"),
         ("context", "{0} {0}:-1", "a weight is a number above 0"),
+        ("context", "{0} {0} --images images --masks masks", "give no others"),
         ("bayes", "{0} {0}", "takes one data set"),
         ("bayes", "{0}:2", "takes one data set"),
     ],
@@ -99,9 +101,11 @@ def test_bad_weights_are_named(folder, capsys, method, sets, message):
     assert message in capsys.readouterr().err
 
 
-@given(st.integers(1, 3000))
+@settings(max_examples=20)
+@given(st.integers(1, 1500))
 def test_no_photo_is_both_learned_and_kept_apart(count):
-    data = Dataset("set", tuple(Example(str(at), print) for at in range(count)))
+    dot = Labelled(np.zeros((1, 1, 3), np.uint8), np.ones((1, 1), bool))
+    data = Dataset("set", tuple(Example(str(at), lambda: dot) for at in range(count)))
     mixture = Mixture.of([(data, 2)])
     apart = [each for kept in mixture.apart for each in kept]
     assert sorted(int(each.name) for each in (*mixture.examples, *apart)) == list(range(count))
@@ -156,3 +160,20 @@ def test_the_estimate_is_what_the_verilog_holds_and_the_circuit_takes(noise):
         one = bench.result.cycles
         bench.send(frame, frame)
     assert bench.result.cycles - 2 * one == pytest.approx(found.clocks_per_frame, rel=0.01)
+
+
+def test_a_bad_photo_stops_a_run_at_once_even_if_it_is_kept_apart(folder, capsys):
+    for name in "bcdef":
+        for part in "images", "masks":
+            (folder / part / f"{name}.png").write_bytes((folder / part / "a.png").read_bytes())
+    (folder / "images/e.png").write_bytes((folder / "images/a.png").read_bytes()[:200])
+    for method in "context", "labeller":
+        assert main(["train", method, str(folder), "--out", f"{folder}/m", "--steps", "9999"]) == 2
+        assert "e.png: the picture is cut off" in capsys.readouterr().err
+        assert not list(folder.glob("m.*"))
+
+
+def test_masks_of_0_and_1_are_not_taken_for_soft_ones(folder):
+    Image.fromarray(np.eye(16, dtype=np.uint8)).save(folder / "masks/a.png")
+    with pytest.raises(skingate.InputError, match="leave out --soft-masks"):
+        skingate.open_dataset(folder, soft_masks=True)

@@ -107,9 +107,9 @@ def test_it_learns(from_scratch):
 
 
 def test_a_resumed_run_gives_the_same_weights(tmp_path, monkeypatch):
-    def train(**options):
+    def train(photos=MARTIANS, **options):
         return skingate.train_network(
-            "context-small", MARTIANS, from_scratch=True, steps=130, device="cpu", **options
+            "context-small", photos, from_scratch=True, steps=130, device="cpu", **options
         ).model
 
     from skingate.learn.checkpoint import Checkpoint
@@ -126,6 +126,8 @@ def test_a_resumed_run_gives_the_same_weights(tmp_path, monkeypatch):
     assert train(seed=1) != whole
     with pytest.raises(skingate.InputError, match="other photos, options"):
         train(checkpoint=path, resume=True, seed=1)
+    with pytest.raises(skingate.InputError, match="other photos, options"):
+        train(dataset(*map(martian, range(1, 7))), checkpoint=path, resume=True)
     flipped = bytearray(path.read_bytes())
     flipped[len(flipped) // 2 :: 4001] = bytes(x ^ 1 for x in flipped[len(flipped) // 2 :: 4001])
     for damaged in flipped, path.read_bytes()[:5000], b"", b"text":

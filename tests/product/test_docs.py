@@ -1,7 +1,7 @@
 """The examples of the README and of docs/ run, each page's in order, in a folder of their own.
 
-A block is left to the slow tests if it is marked `slow`, or builds, labels or trains. A command that
-needs a board is only parsed, and set-up commands such as `make` are passed over.
+A block is left to the slow tests if it is marked `slow`, or builds, labels or trains. A command
+that needs a board is only parsed, and set-up commands such as `make` are passed over.
 """
 
 import re

@@ -111,15 +111,24 @@ def test_a_turned_photo_needs_no_option(cli, asked, rgb):
     assert_is_right("set", 7)
 
 
-def test_photos_are_labelled_in_place_and_a_persons_masks_are_kept(cli, asked, photo, rgb):
-    photo("set/images/a.png"), photo("set/images/deep/b.jpg")
-    drawn = photo("set/masks/a.png", rgb[..., 0] > 128).read_bytes()
+@pytest.mark.parametrize("own", ["a.png", "A.bmp", "a_mask.png"])
+def test_photos_are_labelled_in_place_and_a_persons_masks_are_kept(cli, asked, photo, rgb, own):
+    for name in "a.png", "x/b.png", "y/b.png":
+        photo(f"set/images/{name}")
+    drawn = photo(f"set/masks/{own}", rgb[..., 0] > 128).read_bytes()
     ran = cli("label", "set", "--out", "set")
-    assert (ran.status, "a.png was not written by skingate" in ran.err) == (2, True)
-    assert Path("set/masks/a.png").read_bytes() == drawn
-    assert (names("set/images"), names("set/masks")[1]) == (["a.png", "deep/b.jpg"], "deep/b.png")
-    assert cli("label", "set", "--out", "set", "--force").status == 0
-    assert_is_right("set", 2)
+    assert (ran.status, "kept the masks that 1 of" in ran.err, own in ran.out) == (0, True, True)
+    assert Path("set/masks", own).read_bytes() == drawn
+    assert names("set/masks") == [own, "x/b.png", "y/b.png"]
+    assert len(skingate.open_dataset("set")) == 3
+
+
+@pytest.mark.parametrize("option", [{"black_is_skin": True}, {"skin_label": 1}])
+def test_options_for_other_masks_do_not_change_a_models(cli, asked, photo, rgb, option):
+    cli("label", photo(), "--out", "set")
+    with pytest.warns(skingate.InputWarning, match="white is skin"):
+        (example,) = skingate.open_dataset("set", **option)
+    assert np.array_equal(example.load().skin, chances(rgb) >= 128)
 
 
 def test_soft_masks_are_read_as_such(cli, asked, photo, rgb):

@@ -157,3 +157,11 @@ def test_a_missing_simulator_is_an_error(simulator, variable, monkeypatch):
     monkeypatch.setenv(variable, "no-such-program")
     with pytest.raises(ToolError, match="no-such-program"):
         Bench(load_model("box"), simulator=simulator)
+
+
+def test_too_old_a_verilator_is_named(tmp_path, monkeypatch):
+    (old := tmp_path / "verilator").write_text("#!/bin/sh\necho Verilator 5.006 2023-01-22")
+    old.chmod(0o755)
+    monkeypatch.setenv("VERILATOR", str(old))
+    with pytest.raises(ToolError, match=r"5\.036 or later, not 5\.006"):
+        Bench(load_model("box"), simulator="cocotb-verilator")
