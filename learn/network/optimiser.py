@@ -12,6 +12,7 @@ from .layer import LearningLayer
 from .recipe import Recipe
 
 _MOMENTUM = 0.9
+_USUAL_LIMIT = 16  # that of 5-bit weights
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
@@ -23,6 +24,8 @@ class Muon(nn.Module):
     def __init__(self, layers: Sequence[LearningLayer], recipe: Recipe) -> None:
         super().__init__()
         self._layers, self._decay = tuple(layers), recipe.decay
+        if not recipe.from_scratch:  # coarser weights must stray further before they change at all
+            self._decay *= layers[0].limit / _USUAL_LIMIT
         self._anchors = [each.weights.detach() * (not recipe.from_scratch) for each in layers]
         sides = zip(*(layer.weights.shape for layer in layers), strict=True)
         self.register_buffer("momentum", torch.zeros(len(layers), *map(max, sides)))

@@ -24,7 +24,7 @@ class Recipe:
     @property
     def round(self) -> int:
         """The interval, in steps, of centring and rounding."""
-        return min(50, max(5, self.steps // 40))
+        return min(50, max(20, self.steps // 40))
 
     def rate_factor(self, step: int) -> float:
         """The share of the full learning rate."""
@@ -38,7 +38,7 @@ class Recipe:
 
 
 FROM_SCRATCH = Recipe(True, steps=12_000, batch=16, side=384, rate=0.008, decay=0.02)
-FINE_TUNING = Recipe(False, steps=1000, batch=8, side=384, rate=0.002, decay=0.3, rehearsal=4)
+FINE_TUNING = Recipe(False, steps=1000, batch=8, side=384, rate=0.002, decay=1, rehearsal=4)
 LABELLER = Recipe(True, steps=4000, batch=6, side=0, rate=0.008)  # on whole photos
 MOST_BATCH = 256
 
