@@ -87,8 +87,8 @@ def _pair(photos: list[Path], masks: list[Path], folders: dict[str, Path], top: 
     found: dict[Path, Path] = {}
     spare = []
     for mask in masks:
-        stem = folded(mask.stem)
-        named = by_name.get(stem) or by_name.get(_MARKED.sub("", stem), [])
+        stem, unmarked = photo_names(mask)
+        named = by_name.get(stem) or by_name.get(unmarked, [])
         if len(named) > 1:
             place = _place(mask, folders["masks"])
             beside = [each for each in named if _place(each, folders["images"]) == place]
@@ -107,9 +107,10 @@ def _pair(photos: list[Path], masks: list[Path], folders: dict[str, Path], top: 
     return [Pair(photo.relative_to(top).as_posix(), photo, found[photo]) for photo in photos]
 
 
-def photo_names(mask: Path) -> set[str]:
-    """The stems or names, folded, of the photos that a mask could belong to."""
-    return {stem := folded(mask.stem), _MARKED.sub("", stem)}
+def photo_names(mask: Path) -> tuple[str, str]:
+    """What a mask's photo could be called, folded: as the mask, or that without its mark."""
+    stem = folded(mask.stem)
+    return stem, _MARKED.sub("", stem)
 
 
 def _without_dropped(
@@ -124,10 +125,11 @@ def _without_dropped(
     if left:
         count = f"{len(left) // 2:,} whose photo or mask was deleted"
         warnings.warn(f"{top}: of the pictures, left out {count}", InputWarning, stacklevel=2)
-    kept = (
-        [path for path in paths if path.with_suffix("") not in left] for paths in (photos, masks)
-    )
-    return next(kept), next(kept)
+
+    def kept(paths: list[Path]) -> list[Path]:
+        return [path for path in paths if path.with_suffix("") not in left]
+
+    return kept(photos), kept(masks)
 
 
 def _more(paths: list[Path]) -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ..learn.crops.mixture import Mixture
 from ..learn.network.recipe import LABELLER, recipe_for
-from ..support.errors import InputError
 from ..support.files import write_whole
 from .extra import require_extra
 from .holdout import Holdout, score_holdout
+from .network_training import check_resume
 
 _CHECKPOINT_MARK = ".skingate"  # so that no folder but our own is ever deleted
 
@@ -33,10 +33,7 @@ def train_labeller(
 ) -> TrainedHead:
     """`checkpoint` is a folder for the photos' tokens too. It is deleted at the end."""
     recipe = recipe_for(LABELLER, steps, batch, seed)
-    if resume and not (checkpoint / _CHECKPOINT_MARK).exists():
-        raise InputError(f"{checkpoint}: there is nothing to resume")
-    if checkpoint.exists() and not resume:
-        raise InputError(f"{checkpoint} holds an earlier run: give --resume, or delete it")
+    check_resume(checkpoint, resume, is_ours=(checkpoint / _CHECKPOINT_MARK).exists())
     require_extra("training the labeller", "torch", "transformers")
 
     from ..learn.cores import single_threaded_libraries

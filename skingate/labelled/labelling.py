@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..learn.datasets import Place
 from ..learn.frame_sample import varied_frames
 from ..learn.labeller import BACKBONE, SHIPPED_HEAD
 from ..support.batch import Item, find_pictures
@@ -25,7 +26,6 @@ from .new_set import NewSet, Unlabelled
 
 PER_VIDEO = 30
 
-Place = str | os.PathLike[str]
 Refuse = Callable[[InputError], None]
 
 
@@ -76,10 +76,8 @@ def label(
     sources = find_pictures(map(Path, given), on_error, skipped.append)
     masks = os.path.abspath(folder / "masks")  # a person may have touched some up
     are_masks = {each for each in sources if Path(os.path.abspath(each)).is_relative_to(masks)}
-    sources, skipped = (
-        [each for each in sources if each not in are_masks],
-        skipped + sorted(are_masks),
-    )
+    sources = [each for each in sources if each not in are_masks]
+    skipped += sorted(are_masks)
     settings = hashlib.sha256(head_path.read_bytes()).hexdigest()[:12] + " soft" * soft
     with Item(folder, folder, "labelled").locked():
         require_room(folder)

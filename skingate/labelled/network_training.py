@@ -9,7 +9,7 @@ from pathlib import Path
 from ..golden import Pipeline
 from ..golden.network import Network
 from ..learn.crops.mixture import NO_SKIN_WEIGHT, Mixture
-from ..learn.datasets import Dataset, open_dataset, skinless_dataset
+from ..learn.datasets import Dataset, Place, open_dataset, skinless_dataset
 from ..learn.figures import Confusion
 from ..learn.network import recipe
 from ..models.shape import read_shape
@@ -23,7 +23,6 @@ from .holdout import Finder, Holdout, confusions, score_holdout
 NETWORKS = ("context", "context-small")
 _SCORED_PHOTOS = 100
 
-Place = str | os.PathLike[str]
 Data = Dataset | Place
 Weighted = Data | Iterable[Data | tuple[Data, float | None]]
 
@@ -62,10 +61,7 @@ def train_network(
     usual = recipe.FROM_SCRATCH if from_scratch else recipe.FINE_TUNING
     chosen = recipe.recipe_for(usual, steps, batch, seed)
     kept = None if checkpoint is None else Path(checkpoint)
-    if resume and not (kept and kept.is_file()):
-        raise InputError(f"{kept or 'checkpoint'}: there is nothing to resume")
-    if kept and kept.exists() and not resume:
-        raise InputError(f"{kept} holds an earlier run: give --resume, or delete it")
+    check_resume(kept, resume, is_ours=bool(kept and kept.is_file()))
     mixture = mixture_of(dataset, no_skin)
     require_extra("training a network", "torch")
 
@@ -81,6 +77,14 @@ def train_network(
         f1s = _f1(after, mixture), _f1(before, mixture) if before else None
         apart = score_holdout(mixture.apart, after, before)
     return TrainedNetwork(model, *f1s, apart, chosen.steps)
+
+
+def check_resume(checkpoint: Path | None, resume: bool, is_ours: bool) -> None:
+    """Only `resume` goes on from a checkpoint, and nothing overwrites one."""
+    if resume and not is_ours:
+        raise InputError(f"{checkpoint or 'checkpoint'}: there is nothing to resume")
+    if checkpoint and checkpoint.exists() and not resume:
+        raise InputError(f"{checkpoint} holds an earlier run: give --resume, or delete it")
 
 
 def starting_point(start: Model, from_scratch: bool | Place) -> Pipeline:
