@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# cocotb, which the tests need, has no build for a later Python than this file names.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 VENV ?= .venv
 PINS ?= --constraint constraints.txt
 BIN := $(VENV)/bin
@@ -52,7 +53,7 @@ lint: $(VENV)/lint
 	$(BIN)/mypy build/typed/skingate bench
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: name one, as in make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 14) or sys.exit("Python 3.14 is needed: name one, as in make PYTHON=/opt/bin/python3.14")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet $(PINS) uv
 
@@ -66,7 +67,7 @@ $(VENV)/test $(VENV)/lint: pyproject.toml constraints.txt | $(BIN)/uv
 
 # pip heeds its own settings, which may name the much smaller PyTorch for CPUs alone.
 $(VENV)/train: pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/python -m pip install --quiet $(PINS) "torch>=2.13,<3"
+	$(BIN)/python -m pip install --quiet $(PINS) "torch>=2.16,<3"
 	$(INSTALL) -e ".[train]"
 	touch $@
 

@@ -60,7 +60,7 @@ class Board:
             if not (isinstance(pin, str) and re.fullmatch(r"\S+", pin)):
                 raise InputError(f"a pin is one name, as '21', 'N17' or 'io_0:1', not {pin!r}")
 
-    def largest_frame(self, pipeline: "Pipeline") -> tuple[int, int] | None:
+    def largest_frame(self, pipeline: Pipeline) -> tuple[int, int] | None:
         """None if the pipeline takes frames of any size."""
         if pipeline.is_per_pixel:
             return None

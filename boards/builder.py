@@ -1,8 +1,6 @@
 # amaranth: UnusedElaboratable=no
 """From a pipeline to a bitstream in a folder."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial

@@ -1,8 +1,6 @@
 # amaranth: UnusedElaboratable=no
 """The designs that a board can hold, and their options. Importing this does not import Amaranth."""
 
-from __future__ import annotations
-
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field

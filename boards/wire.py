@@ -209,7 +209,7 @@ class Identity:
     @classmethod
     def of(
         cls, pipeline: Pipeline, tunable: bool, size: tuple[int, int], **features: Any
-    ) -> "Identity":
+    ) -> Identity:
         """That of a design which runs `pipeline` on frames up to `size`."""
         return cls(
             pipeline.name,
@@ -248,11 +248,11 @@ class Identity:
         buffers = self.request_slots, self.reply_slots, self.max_width, self.max_height
         texts = (text.encode(errors="replace") for text in (self.fingerprint, self.model))
         features = self.frames, self.self_test, self.tunable, self.record_fields, self.record_slots
-        formats = map(tuple.index, _FORMATS, (self.camera, self.input, self.standard))
+        formats = map(tuple.index, _FORMATS, (self.camera, self.input, self.standard), strict=True)
         return _IDENTITY.pack(VERSION, RESULTS[self.output], *buffers, *texts, *features, *formats)
 
     @classmethod
-    def parse(cls, payload: bytes) -> "Identity":
+    def parse(cls, payload: bytes) -> Identity:
         version, kind, *fields = _IDENTITY.unpack_from(payload)
         buffers, (fingerprint, model), features = fields[:4], fields[4:6], fields[6:-3]
         outputs = {reply: output for output, reply in RESULTS.items()}

@@ -45,7 +45,7 @@ class Ellipse:
     @classmethod
     def from_matrix(
         cls, centre: Sequence[float], matrix: Sequence[Sequence[float]], limit: float = 1
-    ) -> "Ellipse":
+    ) -> Ellipse:
         """(c - centre)' matrix (c - centre) <= limit, rounded to fixed point."""
         (a, b), (b_again, c) = matrix
         if not math.isclose(b, b_again, rel_tol=1e-6, abs_tol=1e-12):
@@ -57,7 +57,7 @@ class Ellipse:
         return cls((cb, cr), (a, b, c))
 
     @classmethod
-    def from_axes(cls, centre: Sequence[float], axes: Sequence[float], angle: float) -> "Ellipse":
+    def from_axes(cls, centre: Sequence[float], axes: Sequence[float], angle: float) -> Ellipse:
         """From half-axes, the first of them at `angle` radians from the Cb axis towards Cr."""
         if not all(MIN_AXIS <= each <= MAX_AXIS for each in axes):
             raise InputError(f"half-axes must lie from {MIN_AXIS} to {MAX_AXIS}, not {list(axes)}")

@@ -42,7 +42,7 @@ _STAGE_FORMATS = {
 }
 
 
-def fingerprint(pipeline: "Pipeline") -> str:
+def fingerprint(pipeline: Pipeline) -> str:
     text = _record(
         "Pipeline",
         engine=pipeline.engine,

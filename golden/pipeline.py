@@ -75,7 +75,7 @@ class Pipeline:
         return tuple(sorted([*parts, Threshold(self.threshold)], key=lambda part: part.phase))
 
     @property
-    def per_pixel(self) -> "Pipeline":
+    def per_pixel(self) -> Pipeline:
         return replace(self, stages=())
 
     @property
@@ -111,7 +111,7 @@ class Pipeline:
         """A hash of what the pipeline computes. `name` and `about` are not part of it."""
         return fingerprint(self)
 
-    def with_standard(self, standard: str) -> "Pipeline":
+    def with_standard(self, standard: str) -> Pipeline:
         return replace(self, engine=replace(self.engine, standard=standard))
 
     def fields(self, output: str = "mask") -> dict[str, int]:

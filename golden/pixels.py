@@ -37,7 +37,7 @@ class Pixels(dict[str, np.ndarray]):
         self.shape = next(iter(known.values())).shape
 
     @classmethod
-    def decode(cls, fields: dict[str, np.ndarray], input: str, standard: str) -> "Pixels":
+    def decode(cls, fields: dict[str, np.ndarray], input: str, standard: str) -> Pixels:
         """RGB565 is widened with zeros, as OpenCV does. In 4:2:2 a pair shares its chroma."""
         if input == "ycbcr422":
             cb, cr = (fields["c"][..., at::2].repeat(2, axis=-1) for at in (0, 1))

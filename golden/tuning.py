@@ -58,7 +58,7 @@ class Tuning:
     fingerprint: str = ""
 
     @classmethod
-    def of(cls, pipeline: Pipeline) -> "Tuning":
+    def of(cls, pipeline: Pipeline) -> Tuning:
         pipeline.require_circuit()
         tuning, engine = cls(), pipeline.engine
         if isinstance(engine, Rule):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import wiring
@@ -28,7 +28,6 @@ from .streams import Fields, beat, copy_fields, free_running
 from .tuning.registers import BUS, Registers
 from .tuning.threshold import ThresholdLatch, one_change_at_a_time
 
-C = TypeVar("C", bound=StageCircuit)
 _YCBCR = {"y": 8, "cb": 8, "cr": 8}
 
 
@@ -125,7 +124,9 @@ class Cascade(wiring.Component):
             if latched:
                 self._latches.insert(0, self._add("latch", given, ThresholdLatch))
 
-    def _add(self, name: str, given: Fields, make: Callable[[StageConfig], C]) -> C:
+    def _add[C: StageCircuit](
+        self, name: str, given: Fields, make: Callable[[StageConfig], C]
+    ) -> C:
         self._config = replace(self._config, given=given, wanted=self._config.given)
         self.circuits.insert(0, circuit := make(self._config))
         self._names.insert(0, name)

@@ -48,7 +48,7 @@ class Design:
         family: str | None = None,
         recipe: str | None = None,
         domains: Iterable[str] = (),
-    ) -> "Design":
+    ) -> Design:
         """`axi` gives `aclk` and `aresetn` for `clk` and `rst`.
 
         Each of `domains` is a further clock domain, with the inputs NAME_clk and NAME_rst.

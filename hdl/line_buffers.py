@@ -39,7 +39,7 @@ class Flow:
             for lane in range(config.lanes)
         ]
 
-    def later(self, m: Module, clocks: int) -> "Flow":
+    def later(self, m: Module, clocks: int) -> Flow:
         valid = delayed(m, self.valid, clocks, "valid", reset=True)
         marks = delayed(m, self.marks, clocks, "marks")
         return Flow(valid, marks, _delayed(m, self.carried, clocks), self.clocks + clocks)

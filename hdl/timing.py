@@ -20,7 +20,7 @@ class Scan(NamedTuple):
     def blanking(self) -> int:
         return self.total - self.active
 
-    def in_beats(self, lanes: int) -> "Scan":
+    def in_beats(self, lanes: int) -> Scan:
         """The back porch takes up what the other parts gain or lose by rounding."""
         active, front, sync = (
             -(-self.active // lanes),

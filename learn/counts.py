@@ -15,7 +15,7 @@ class ColourCounts:
     skin: np.ndarray
     other: np.ndarray
 
-    def thinned(self, size: int, random: np.random.Generator) -> "ColourCounts":
+    def thinned(self, size: int, random: np.random.Generator) -> ColourCounts:
         """An unbiased subsample of about `size` colours, reweighted to keep the expected totals."""
         if len(self.colours) <= size:
             return self

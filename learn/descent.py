@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
@@ -12,8 +12,6 @@ from torch.nn import functional
 from ..support.parallel import core_count
 from ..support.progress import progress
 from .checkpoint import Checkpoint
-
-T = TypeVar("T")
 
 CHECKPOINT_SECONDS = 20
 _F1_WEIGHT = 0.4
@@ -43,7 +41,7 @@ def descend(learner: Learner, steps: int, kept: Checkpoint | None) -> None:
                 bar.update()
 
 
-def set_gradients(
+def set_gradients[T](
     parameters: Sequence[Tensor],
     loss_of: Callable[[T], Tensor],
     parts: Iterable[T],

@@ -19,11 +19,11 @@ class Confusion:
     true_negatives: int = 0
 
     @classmethod
-    def of(cls, skin: np.ndarray, found: np.ndarray) -> "Confusion":
+    def of(cls, skin: np.ndarray, found: np.ndarray) -> Confusion:
         hits, true, called = (int(np.count_nonzero(each)) for each in (skin & found, skin, found))
         return cls(hits, called - hits, true - hits, skin.size - true - called + hits)
 
-    def __add__(self, other: "Confusion") -> "Confusion":
+    def __add__(self, other: Confusion) -> Confusion:
         return Confusion(*map(sum, zip(vars(self).values(), vars(other).values(), strict=True)))
 
     @property
@@ -96,7 +96,7 @@ class Sweep:
     totals: np.ndarray
 
     @classmethod
-    def of_scores(cls, skin: np.ndarray, scores: np.ndarray) -> "Sweep":
+    def of_scores(cls, skin: np.ndarray, scores: np.ndarray) -> Sweep:
         """For masks that are score >= threshold."""
         found = count_scores(skin, scores)[:, ::-1].cumsum(axis=1)[:, ::-1]
         return cls(range(LEVELS), found, found[:, 0])
@@ -104,12 +104,12 @@ class Sweep:
     @classmethod
     def of_masks(
         cls, skin: np.ndarray, thresholds: Sequence[int], masks: Iterable[np.ndarray]
-    ) -> "Sweep":
+    ) -> Sweep:
         at = [Confusion.of(skin, mask) for mask in masks]
         found = np.transpose([(each.false_positives, each.true_positives) for each in at])
         return cls(thresholds, found, np.array([at[0].other, at[0].skin]))
 
-    def __add__(self, other: "Sweep") -> "Sweep":
+    def __add__(self, other: Sweep) -> Sweep:
         return Sweep(self.thresholds, self.found + other.found, self.totals + other.totals)
 
     @cached_property

@@ -52,7 +52,7 @@ class Icarus(Simulator):
         try:
             self._link.send(question)
             return self._link.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._process.join()
             log = self._folder / "log"
             text = log.read_text(errors="replace") if log.exists() else ""
@@ -88,7 +88,7 @@ class Icarus(Simulator):
                         build_dir=folder,
                         log_file=folder / "log",
                     )
-            except (RuntimeError, CalledProcessError):
+            except RuntimeError, CalledProcessError:
                 log = (folder / "log").read_text(errors="replace")
                 raise ToolError(f"{self.runner} could not build the circuit", log) from None
 

@@ -49,11 +49,11 @@ class OrderedScoreboard(Scoreboard):
     stays; the clock at which each leaves is the circuit's to choose.
     """
 
-    _stalled = 0
+    _stalled = np.uint8(0)
 
     def _timing(self, seen: Columns, came: np.ndarray) -> tuple[np.ndarray, Columns]:
         leaving = seen["o_valid"] & seen["o_ready"]
-        stalled = np.append(self._stalled, seen["o_valid"] ^ leaving).astype(np.uint8)
+        stalled = np.append(self._stalled, seen["o_valid"] ^ leaving)
         self._stalled = stalled[-1]
         inside = self.sent - self.received + (came - leaving).view(np.int8).cumsum() + leaving
         return leaving, {"o_valid": (seen["o_valid"] | stalled[:-1]) & (inside > 0)}

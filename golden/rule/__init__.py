@@ -31,7 +31,7 @@ class Rule:
         self.score(Pixels(dict.fromkeys("rgb", np.zeros(1, np.uint8)), self.standard))
 
     @classmethod
-    def in_range(cls, space: str, lo: Sequence[int], hi: Sequence[int]) -> "Rule":
+    def in_range(cls, space: str, lo: Sequence[int], hi: Sequence[int]) -> Rule:
         """The mask of cv2.inRange, with bounds in OpenCV's channel order."""
         names = _OPENCV_ORDER.get(space.lower())
         if names is None:

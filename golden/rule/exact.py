@@ -22,7 +22,7 @@ class Integers:
             raise OverflowError(f"exact arithmetic needs more than {MAX_BITS} bits here")
 
     @classmethod
-    def constant(cls, value: int) -> "Integers":
+    def constant(cls, value: int) -> Integers:
         return cls(value, abs(value))
 
     @property
@@ -34,29 +34,29 @@ class Integers:
         dtype = np.int32 if bound < 1 << 31 else np.int64 if bound < 1 << 63 else object
         return np.asarray(self.values, dtype)
 
-    def _combine(self, other: "Integers", op: Callable[[Any, Any], Any], bound: int) -> "Integers":
+    def _combine(self, other: Integers, op: Callable[[Any, Any], Any], bound: int) -> Integers:
         if self.is_constant and other.is_constant:
             return Integers.constant(op(self.values, other.values))
         widest = max(bound, self.bound, other.bound)
         return Integers(op(self.widened_for(widest), other.widened_for(widest)), bound)
 
-    def __add__(self, other: "Integers") -> "Integers":
+    def __add__(self, other: Integers) -> Integers:
         return self._combine(other, lambda a, b: a + b, self.bound + other.bound)
 
-    def __mul__(self, other: "Integers") -> "Integers":
+    def __mul__(self, other: Integers) -> Integers:
         if other.is_constant and other.values == 1:
             return self
         return self._combine(other, lambda a, b: a * b, self.bound * other.bound)
 
-    def __neg__(self) -> "Integers":
+    def __neg__(self) -> Integers:
         return Integers(-self.values, self.bound)
 
-    def sign(self) -> "Integers":
+    def sign(self) -> Integers:
         if self.is_constant:
             return Integers.constant((self.values > 0) - (self.values < 0))
         return Integers(np.sign(self.values), 1)
 
-    def unless(self, condition: Any, other: "Integers") -> "Integers":
+    def unless(self, condition: Any, other: Integers) -> Integers:
         """`other` where the condition holds, and these values elsewhere."""
         if self.is_constant and other.is_constant and self.values == other.values:
             return self
@@ -82,7 +82,7 @@ class Rationals:
     def defined(self) -> Any:
         return self.denominator.values != 0
 
-    def __add__(self, other: "Rationals") -> "Rationals":
+    def __add__(self, other: Rationals) -> Rationals:
         mine, theirs = self.denominator, other.denominator
         if mine.is_constant and theirs.is_constant and (common := gcd(mine.values, theirs.values)):
             mine, theirs = (Integers.constant(each.values // common) for each in (mine, theirs))
@@ -90,16 +90,16 @@ class Rationals:
             self.numerator * theirs + other.numerator * mine, self.denominator * theirs
         )
 
-    def __neg__(self) -> "Rationals":
+    def __neg__(self) -> Rationals:
         return Rationals(-self.numerator, self.denominator)
 
-    def __sub__(self, other: "Rationals") -> "Rationals":
+    def __sub__(self, other: Rationals) -> Rationals:
         return self + -other
 
-    def __mul__(self, other: "Rationals") -> "Rationals":
+    def __mul__(self, other: Rationals) -> Rationals:
         return Rationals(self.numerator * other.numerator, self.denominator * other.denominator)
 
-    def __truediv__(self, other: "Rationals") -> "Rationals":
+    def __truediv__(self, other: Rationals) -> Rationals:
         if other.numerator.is_constant and other.numerator.values == 0:
             raise ZeroDivisionError("this divides by zero")
         sign = other.numerator.sign()
@@ -107,13 +107,13 @@ class Rationals:
             other.defined
         )
 
-    def __abs__(self) -> "Rationals":
+    def __abs__(self) -> Rationals:
         return Rationals(self.numerator * self.numerator.sign(), self.denominator)
 
-    def only(self, defined: Any) -> "Rationals":
+    def only(self, defined: Any) -> Rationals:
         return Rationals(self.numerator, ZERO.unless(defined, self.denominator))
 
-    def unless(self, condition: Any, other: "Rationals") -> "Rationals":
+    def unless(self, condition: Any, other: Rationals) -> Rationals:
         return Rationals(
             self.numerator.unless(condition, other.numerator),
             self.denominator.unless(condition, other.denominator),

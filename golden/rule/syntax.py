@@ -27,7 +27,7 @@ class RuleError(InputError):
     """A fault in a rule, shown under the text around it."""
 
     @classmethod
-    def at(cls, text: str, place: int, cause: str) -> "RuleError":
+    def at(cls, text: str, place: int, cause: str) -> RuleError:
         before, after = text[:place].split("\n"), text[place:].split("\n")[0]
         line = f"line {len(before)}, " if "\n" in text else ""
         left = before[-1][-50:]

@@ -26,7 +26,7 @@ class Balance(Stage):
             min(wanted * UNITY // found, MOST_GAIN) if found else UNITY
             for wanted, found in self.ratios(channels)
         ]
-        return dict(zip(self.reads, map(_scaled, channels, gains), strict=True))
+        return dict(zip(self.reads, map(_scaled, channels, gains, strict=True), strict=True))
 
 
 class GrayWorld(Balance):

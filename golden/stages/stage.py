@@ -46,7 +46,7 @@ class Stage:
     def radius(self) -> int:
         return 0
 
-    def parts(self, threshold: int) -> tuple["Stage", ...]:
+    def parts(self, threshold: int) -> tuple[Stage, ...]:
         """The simple stages that this one stands for, in a pipeline with that threshold."""
         return (self,)
 

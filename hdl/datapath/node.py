@@ -22,7 +22,7 @@ class Node:
 
     name: str
     logic: Callable[..., Value]
-    inputs: tuple["Node", ...]
+    inputs: tuple[Node, ...]
     lo: int
     hi: int
     clocks: int = 1
@@ -39,7 +39,7 @@ class Node:
             self.serial = -1
 
     @classmethod
-    def source(cls, name: str, value: Value) -> "Node":
+    def source(cls, name: str, value: Value) -> Node:
         """An unsigned input of the graph."""
         return cls(name, lambda: value, (), 0, (1 << len(value)) - 1, clocks=0)
 

@@ -27,14 +27,14 @@ class Sum:
     offset: Fraction = Fraction(0)
 
     @classmethod
-    def of(cls, value: "Sum | Node | Number") -> "Sum":
+    def of(cls, value: Sum | Node | Number) -> Sum:
         if isinstance(value, Sum):
             return value
         if not isinstance(value, Node):
             return cls((), Fraction(value))
         return cls((), Fraction(value.lo)) if value.is_constant else cls(((value, Fraction(1)),))
 
-    def __add__(self, other: "Sum | Number") -> "Sum":
+    def __add__(self, other: Sum | Number) -> Sum:
         other = Sum.of(other)
         weights = dict(self.terms)
         for node, weight in other.terms:
@@ -44,22 +44,22 @@ class Sum:
 
     __radd__ = __add__
 
-    def __mul__(self, factor: Number) -> "Sum":
+    def __mul__(self, factor: Number) -> Sum:
         terms = tuple((node, weight * factor) for node, weight in self.terms if factor)
         return Sum(terms, self.offset * factor)
 
     __rmul__ = __mul__
 
-    def __truediv__(self, divisor: Number) -> "Sum":
+    def __truediv__(self, divisor: Number) -> Sum:
         return self * (1 / Fraction(divisor))
 
-    def __neg__(self) -> "Sum":
+    def __neg__(self) -> Sum:
         return self * -1
 
-    def __sub__(self, other: "Sum | Number") -> "Sum":
+    def __sub__(self, other: Sum | Number) -> Sum:
         return self + -other
 
-    def __rsub__(self, other: Number) -> "Sum":
+    def __rsub__(self, other: Number) -> Sum:
         return -self + other
 
     @property
@@ -85,18 +85,18 @@ class Sum:
         node, shift, sign = total((self / unit)._whole_terms())
         return node, sign * unit * (1 << shift), self.offset
 
-    def added_up(self) -> "Sum":
+    def added_up(self) -> Sum:
         """The same value as one term, so that later formulas share its adders."""
         node, weight, offset = self.affine()
         return Sum.of(node) * weight + offset
 
-    def within(self, lo: Number, hi: Number) -> "Sum":
+    def within(self, lo: Number, hi: Number) -> Sum:
         """The same value with a tighter range than interval arithmetic gives. See `narrowed`."""
         node, weight, offset = self.affine()
         least, most = sorted((bound - offset) / weight for bound in (lo, hi))
         return Sum.of(narrowed(node, ceil(least), floor(most))) * weight + offset
 
-    def floor(self) -> "Sum":
+    def floor(self) -> Sum:
         """Exactly rounded down, with the shortest binary weights that provably do that."""
         grid = lcm(*(weight.denominator for _, weight in self.terms))
         exact = Sum(self.terms, Fraction(floor(self.offset * grid), grid))

@@ -32,21 +32,21 @@ class _Quotient:
     bottom: Sum
     defined: Node
 
-    def __neg__(self) -> "_Quotient":
+    def __neg__(self) -> _Quotient:
         return _Quotient(-self.top, self.bottom, self.defined)
 
-    def __add__(self, other: "_Quotient") -> "_Quotient":
+    def __add__(self, other: _Quotient) -> _Quotient:
         defined = all_of(self.defined, other.defined)
         if self.bottom == other.bottom:
             return _Quotient(self.top + other.top, self.bottom, defined)
         top = multiply(self.top, other.bottom) + multiply(other.top, self.bottom)
         return _Quotient(top, multiply(self.bottom, other.bottom), defined)
 
-    def __mul__(self, other: "_Quotient") -> "_Quotient":
+    def __mul__(self, other: _Quotient) -> _Quotient:
         top, bottom = multiply(self.top, other.top), multiply(self.bottom, other.bottom)
         return _Quotient(top, bottom, all_of(self.defined, other.defined))
 
-    def reciprocal(self) -> "_Quotient":
+    def reciprocal(self) -> _Quotient:
         if self.top.offset and not self.top.terms:
             return _Quotient(self.bottom / self.top.offset, _ONE, self.defined)
         top = select(at_least(self.top, 0), self.bottom, -self.bottom)

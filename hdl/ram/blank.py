@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from . import Ram
 
 
-def blank_words(m: Module, ram: "Ram") -> Value:
+def blank_words(m: Module, ram: Ram) -> Value:
     """Add the memory and `ram`'s write port to `m`. Returns the first read register."""
     width = len(Value.cast(ram.r_data))
     addressed, read = Signal(width), Signal(width, name="read_data")

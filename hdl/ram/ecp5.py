@@ -18,7 +18,7 @@ _DATA_PINS = 18  # on each side; a word of 36 bits uses both sides' pins
 _BYTE = 9
 
 
-def ecp5_ram(ram: "Ram", words: Sequence[int]) -> Module:
+def ecp5_ram(ram: Ram, words: Sequence[int]) -> Module:
     """Drive `ram`'s ports from blocks that start with `words`. Side A writes and side B reads."""
     m = Module()
     r_data = Value.cast(ram.r_data)

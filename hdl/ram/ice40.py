@@ -21,7 +21,7 @@ _CELLS = 256  # of 16 bits; a narrower aspect interleaves several words in each
 _FIRST_PIN = {16: 0, 8: 0, 4: 1, 2: 3}
 
 
-def ice40_ram(ram: "Ram", words: Sequence[int]) -> Module:
+def ice40_ram(ram: Ram, words: Sequence[int]) -> Module:
     """Drive `ram`'s ports from blocks that start with `words`.
 
     Each bit of each row takes one lane of a block, so a block may serve several rows.
@@ -64,9 +64,7 @@ def ice40_ram(ram: "Ram", words: Sequence[int]) -> Module:
     return m
 
 
-def _write_port(
-    ram: "Ram", block_bits: list[tuple[int, int]], step: int, low: int
-) -> dict[str, Any]:
+def _write_port(ram: Ram, block_bits: list[tuple[int, int]], step: int, low: int) -> dict[str, Any]:
     """Rows that share a block are kept apart by its mask, which only the widest aspect has."""
     mode, enable, address, data, mask = 0, Const(0), Cat(), Cat(), Cat()
     if ram.writable:

@@ -35,7 +35,7 @@ class Cell:
     attributes: dict[str, str]
 
     @classmethod
-    def of(cls, cell: dict[str, Any]) -> "Cell":
+    def of(cls, cell: dict[str, Any]) -> Cell:
         kind = cell["type"].removeprefix("\\")  # an Instance of one of Yosys's own cells has it
         return cls(kind, cell["connections"], cell["parameters"], cell["attributes"])
 

@@ -27,7 +27,7 @@ class Photo:
         counted = b"" if self.counted is None else self.counted.tobytes()
         return hashlib.sha256(self.pixels.tobytes() + counted).hexdigest()[:24]
 
-    def warped(self, to_photo: np.ndarray, width: int, height: int) -> "Photo":
+    def warped(self, to_photo: np.ndarray, width: int, height: int) -> Photo:
         """`to_photo` is the affine map from the result's pixels. Beyond its edges, it mirrors."""
 
         def warp(plane: np.ndarray) -> np.ndarray:

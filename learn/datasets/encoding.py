@@ -36,7 +36,7 @@ class MaskEncoding:
         if self.soft and (self.skin or self.cut_out):
             raise InputError("--soft-masks goes with neither --skin-label nor --cut-out")
 
-    def resolved(self, name: str, paths: list[Path]) -> "MaskEncoding":
+    def resolved(self, name: str, paths: list[Path]) -> MaskEncoding:
         """Without labels, all masks must share one foreground and one background value."""
         if self.soft:
             if not any(

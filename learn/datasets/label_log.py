@@ -36,7 +36,7 @@ def read_log(folder: Path) -> list[Entry]:
         return [
             msgspec.convert(json.loads(line), Entry) for line in _whole_lines(path).splitlines()
         ]
-    except (ValueError, msgspec.ValidationError):
+    except ValueError, msgspec.ValidationError:
         raise InputError(f"{path} is damaged, or was not written by skingate") from None
 
 

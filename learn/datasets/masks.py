@@ -39,7 +39,7 @@ class Mask:
                 found |= self.indices == label
             elif not self.is_lossy:
                 found |= distance(self.values, label) == 0
-            elif 0 < np.max(label) <= NOISE:
+            elif 0 < np.asarray(label).max() <= NOISE:
                 raise InputError(f"{self.path}: compression hides the gap between 0 and {label}")
             else:  # edges pass through the value too, so keep only its areas and their own edges
                 gap = distance(self.values, label)
@@ -80,7 +80,7 @@ def read_mask(path: Path, turn: Image.Transpose | None = None) -> Mask:
 
 
 def distance(values: ArrayLike, other: ArrayLike) -> np.ndarray:
-    gaps = np.abs(np.subtract(values, other, dtype=np.float32))
+    gaps = np.abs(np.subtract(np.asarray(values), np.asarray(other), dtype=np.float32))
     return reduce(np.maximum, np.moveaxis(gaps, -1, 0))  # far faster than max(axis=-1)
 
 

@@ -35,7 +35,7 @@ def read_head(path: str | os.PathLike[str]) -> Head:
     head = Head()
     try:
         head.load_state_dict(load(Path(path).read_bytes()))
-    except (SafetensorError, RuntimeError):
+    except SafetensorError, RuntimeError:
         raise InputError(f"{os.fspath(path)} is not a head from `train labeller`") from None
     return head
 

@@ -42,9 +42,8 @@ def rbf(counts: ColourCounts, settings: Settings) -> ColourFunction:
     def hidden(points: np.ndarray) -> np.ndarray:
         return rbf_kernel(points, centres, gamma=_GAMMA)
 
-    output = fitted(
-        LogisticRegression(C=10, solver="newton-cholesky"), hidden(sample.points), sample.is_skin
-    )
+    regression = LogisticRegression(alpha=0.1, solver="newton-cholesky")
+    output = fitted(regression, hidden(sample.points), sample.is_skin)
     return sample.posterior(lambda points: output.predict_proba(hidden(points))[:, 1])
 
 

@@ -24,7 +24,7 @@ class Grid:
             raise InputError(f"{self.space} takes 2 to {most} bins a channel, not {self.bins}")
 
     @classmethod
-    def chosen(cls, settings: Settings, space: str, bins: int) -> "Grid":
+    def chosen(cls, settings: Settings, space: str, bins: int) -> Grid:
         """The grid that the settings ask for, with defaults for the rest."""
         return cls(settings.space or space, bins if settings.bins is None else settings.bins)
 

@@ -48,7 +48,7 @@ def add_dataset(parser: argparse.ArgumentParser, several: bool = False) -> None:
     )
 
 
-def weighted(args: argparse.Namespace) -> list[tuple["Dataset", float | None]]:
+def weighted(args: argparse.Namespace) -> list[tuple[Dataset, float | None]]:
     """The options apply to each of the sets."""
     if len(args.dataset) > 1 and (args.images or args.masks):
         raise InputError("--images and --masks name one data set, so give no others")
@@ -56,7 +56,7 @@ def weighted(args: argparse.Namespace) -> list[tuple["Dataset", float | None]]:
     return sets or [(dataset(args, None), None)]
 
 
-def dataset(args: argparse.Namespace, name: str | None) -> "Dataset":
+def dataset(args: argparse.Namespace, name: str | None) -> Dataset:
     from ..learn.datasets import open_dataset
 
     return open_dataset(

@@ -71,12 +71,12 @@ def run(args: argparse.Namespace) -> Outcome:
     return Outcome(figures, [*lines, f"Report: {page}", f"Figures: {saved}"], status)
 
 
-def _detectors(args: argparse.Namespace) -> list["Pipeline"]:
+def _detectors(args: argparse.Namespace) -> list[Pipeline]:
     choices = args.detectors or [{}]
     return [options.detector(argparse.Namespace(**vars(args) | each)) for each in choices]
 
 
-def _summary(evaluation: "Evaluation", figures: dict[str, Any]) -> list[str]:
+def _summary(evaluation: Evaluation, figures: dict[str, Any]) -> list[str]:
     from ..report.scores import (
         ITA_CAVEAT,
         lightness_table,

@@ -67,7 +67,7 @@ def add_stages(group: argparse._ArgumentGroup) -> None:
     )
 
 
-def detector(args: argparse.Namespace) -> "Pipeline":
+def detector(args: argparse.Namespace) -> Pipeline:
     from ..software.detector import load_model
 
     in_range = None

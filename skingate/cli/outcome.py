@@ -59,7 +59,7 @@ def say(text: str) -> bool:
 def columns(rows: Iterable[Sequence[str]], indent: str = "") -> list[str]:
     rows = list(rows)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return [indent + "  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -85,7 +85,7 @@ class Recording(ExitStack):
             print(line, end="", file=self._regions, flush=True)
         self._frames += 1
 
-    def _open_video(self, key: str, shape: tuple[int, ...]) -> "VideoWriter":
+    def _open_video(self, key: str, shape: tuple[int, ...]) -> VideoWriter:
         from ..support.video_writer import FrameTimes, VideoWriter
 
         path = self._item.output(_VIEWS.get(key) or f".{_NAMES[key]}.mkv")

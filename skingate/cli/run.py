@@ -94,7 +94,7 @@ def _tune(args: argparse.Namespace) -> Outcome:
     return Outcome(figures, [tuned])
 
 
-def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
+def _pictures(args: argparse.Namespace, pipeline: Pipeline) -> Outcome:
     from ..report.setup import board_setup
     from .comparing import Comparing
 
@@ -114,7 +114,7 @@ def _pictures(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
     return batch.conclude(verdict, "run", board_setup(board.identity, _where(args, board)))
 
 
-def _self_test(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
+def _self_test(args: argparse.Namespace, pipeline: Pipeline) -> Outcome:
     from ..boards.wire import check_sweepable
 
     check_sweepable(pipeline)  # before a simulated board is built
@@ -133,17 +133,17 @@ def _self_test(args: argparse.Namespace, pipeline: "Pipeline") -> Outcome:
     return passed if result.equal else replace(passed, lines=[ran, differs], status=Status.FAILED)
 
 
-def _attach(args: argparse.Namespace, pipeline: "Pipeline") -> AbstractContextManager["Attached"]:
+def _attach(args: argparse.Namespace, pipeline: Pipeline) -> AbstractContextManager[Attached]:
     from ..hardware.attached import attach
 
     return attach(pipeline, args.port, baud=args.baud, output=args.output, tunable=args.tunable)
 
 
-def _where(args: argparse.Namespace, board: "Attached") -> str:
+def _where(args: argparse.Namespace, board: Attached) -> str:
     return "a simulated board" if board.is_simulated else f"the board at {args.port}"
 
 
-def _figures(args: argparse.Namespace, pipeline: "Pipeline", board: "Attached") -> dict[str, Any]:
+def _figures(args: argparse.Namespace, pipeline: Pipeline, board: Attached) -> dict[str, Any]:
     return {
         "model": pipeline.name,
         "port": args.port,

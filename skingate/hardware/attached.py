@@ -48,7 +48,7 @@ class SelfTestResult:
 class Attached(Target):
     """Runs pictures and the self-test on a board. `seconds` is the time spent on pictures."""
 
-    def __init__(self, host: Host, pipeline: Pipeline, terminal: "Terminal | None") -> None:
+    def __init__(self, host: Host, pipeline: Pipeline, terminal: Terminal | None) -> None:
         super().__init__(pipeline)
         self.host, self.identity, self._terminal = host, host.identity, terminal
         self.is_simulated = terminal is not None
@@ -139,7 +139,7 @@ def require_tunable(identity: wire.Identity) -> None:
 
 
 @contextmanager
-def _simulate(pipeline: Pipeline, output: str, tunable: bool) -> Iterator["Terminal"]:
+def _simulate(pipeline: Pipeline, output: str, tunable: bool) -> Iterator[Terminal]:
     from ..boards.link import Link
     from ..boards.link.uart import MIN_CLOCKS_PER_BIT
     from ..hdl import Design

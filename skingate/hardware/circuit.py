@@ -81,17 +81,17 @@ def export(model: Model = DEFAULT_MODEL, *, input: str | None = None, **circuit:
 def build(
     model: Model = DEFAULT_MODEL,
     *,
-    board: "str | Board",
+    board: str | Board,
     out: str | os.PathLike[str] = "out",
     **choices: Unpack[Choices],
-) -> "Build":
+) -> Build:
     """Build a bitstream in the folder `out`. The result's `timing_met` says if it is usable."""
     from .. import boards
 
     return boards.build(load_model(model), board, Path(out), **choices)
 
 
-def circuit_options(pipeline: Pipeline, stalls: bool = False, /, **given: Any) -> "Options":
+def circuit_options(pipeline: Pipeline, stalls: bool = False, /, **given: Any) -> Options:
     """`Options` from its fields as a user gives them, where None leaves the choice to us."""
     from ..hdl import Options
     from ..hdl.compatibility import default_output

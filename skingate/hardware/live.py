@@ -36,7 +36,7 @@ OnCamera = Callable[[str], object]
 class CameraBoard:
     """A board with the camera design. `simulation` is None for a real one."""
 
-    def __init__(self, host: Host, simulation: "SimulatedCamera | None" = None) -> None:
+    def __init__(self, host: Host, simulation: SimulatedCamera | None = None) -> None:
         self.host, self.simulation = host, simulation
         self.identity = protocol.require_camera(host.identity)
 

@@ -28,7 +28,7 @@ class CameraTarget(Target):
     """Shows each picture to a board that was just powered up, and compares the whole screen."""
 
     def __init__(
-        self, pipeline: Pipeline, camera: "CameraOptions", family: str | None = None
+        self, pipeline: Pipeline, camera: CameraOptions, family: str | None = None
     ) -> None:
         from .camera_bench import screen_design
 

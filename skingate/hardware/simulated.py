@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Simulated(Target):
-    def __init__(self, bench: "Bench") -> None:
+    def __init__(self, bench: Bench) -> None:
         super().__init__(bench.pipeline, bench.result)
         self.bench = bench
 

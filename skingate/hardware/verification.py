@@ -18,7 +18,7 @@ _AFTER_PULL = 2  # frames, so that a stage that remembers one is seen to use it
 
 
 def verify_circuit(
-    pipeline: Pipeline, options: "Options", simulator: str | None, stalls: bool
+    pipeline: Pipeline, options: Options, simulator: str | None, stalls: bool
 ) -> Totals:
     totals = _run(pipeline, options, simulator, stalls)
     if options.mode and options.max_size and not pipeline.is_per_pixel:
@@ -27,7 +27,7 @@ def verify_circuit(
     return totals
 
 
-def _run(pipeline: Pipeline, options: "Options", simulator: str | None, stalls: bool) -> Totals:
+def _run(pipeline: Pipeline, options: Options, simulator: str | None, stalls: bool) -> Totals:
     from ..sim import Bench
     from ..sim.traffic import random_frames
 
@@ -55,7 +55,7 @@ def _run(pipeline: Pipeline, options: "Options", simulator: str | None, stalls: 
     return bench.result
 
 
-def _colour_frames(options: "Options") -> list[np.ndarray]:
+def _colour_frames(options: Options) -> list[np.ndarray]:
     """All colours as frames of video. A fixed size is filled up with the first ones again."""
     colours = all_colours()
     if size := options.mode.size if options.mode else options.size:

@@ -54,7 +54,7 @@ def _patchwork(
     def draw() -> np.ndarray:
         side = random.integers(8, max(9, width // 2))
         y, x = np.mgrid[:height, :width] // side
-        return _grainy(random, _shades(random, y.max() + 1, x.max() + 1)[y, x])
+        return _grainy(random, _shades(random, int(y.max()) + 1, int(x.max()) + 1)[y, x])
 
     frames = (draw() for _ in range(_PATCHWORKS))
     return min(frames, key=lambda frame: abs(pipeline.mask(frame)[:2].mean() - 0.5))

@@ -38,7 +38,7 @@ class Evaluation:
     dataset: Dataset = field(repr=False)
     models: list[Scores]
     simulations: list[Totals]  # one for each model, or none in software
-    circuits: Sequence["Options"] = ()  # likewise
+    circuits: Sequence[Options] = ()  # likewise
     simulator: str | None = None
     stalls: bool = False
 
@@ -106,7 +106,7 @@ def evaluate(
     return Evaluation(data, scores, results, circuits, simulator, stalls)
 
 
-def _open_bench(pipeline: Pipeline, simulator: str | None, stalls: bool) -> "Bench":
+def _open_bench(pipeline: Pipeline, simulator: str | None, stalls: bool) -> Bench:
     from ..sim import Bench
 
     return Bench(pipeline, circuit_options(pipeline, stalls, output="mask"), simulator, stalls)
@@ -118,7 +118,7 @@ def _in_software(thresholds: Thresholds, rgb: np.ndarray) -> tuple[np.ndarray, S
 
 
 def _in_hardware(
-    bench: "Bench", busy: threading.Lock, thresholds: Thresholds, rgb: np.ndarray
+    bench: Bench, busy: threading.Lock, thresholds: Thresholds, rgb: np.ndarray
 ) -> tuple[np.ndarray, Sweeper]:
     """The circuit's mask, and software's other thresholds."""
     with busy:

@@ -15,7 +15,7 @@ def unpacked(text: str, key: str, most: int) -> bytes:
     inflater = zlib.decompressobj()
     try:
         data = inflater.decompress(base64.b64decode(text), most + 1)
-    except (ValueError, zlib.error):
+    except ValueError, zlib.error:
         data = b""
     if len(data) > most:
         raise InputError(f"{key!r} may hold {most:,} bytes")

@@ -20,7 +20,7 @@ def detector_setup(pipeline: Pipeline) -> Setup:
     return {"Stages": stages, "Threshold": str(pipeline.threshold), **colours}
 
 
-def circuit_setup(pipeline: Pipeline, options: "Options", simulator: str, stalls: bool) -> Setup:
+def circuit_setup(pipeline: Pipeline, options: Options, simulator: str, stalls: bool) -> Setup:
     return {
         "Output": "three channels" if pipeline.is_converter else options.output,
         "Interface": options.interface,
@@ -34,7 +34,7 @@ def circuit_setup(pipeline: Pipeline, options: "Options", simulator: str, stalls
     }
 
 
-def board_setup(identity: "Identity", where: str) -> Setup:
+def board_setup(identity: Identity, where: str) -> Setup:
     """A board does not tell its family."""
     limit = "" if identity.camera else "up to "
     return {
@@ -48,7 +48,7 @@ def board_setup(identity: "Identity", where: str) -> Setup:
     }
 
 
-def _size(options: "Options") -> str:
+def _size(options: Options) -> str:
     if options.size:
         return "{}x{}".format(*options.size)
     if options.max_size:
@@ -56,7 +56,7 @@ def _size(options: "Options") -> str:
     return "from DE" if options.interface == "video" else "any"
 
 
-def _timing(options: "Options") -> str:
+def _timing(options: Options) -> str:
     if not (mode := options.mode):
         return "each input's size, with short blanking"
     return f"{mode.name}, {mode.horizontal.total}x{mode.vertical.total} with blanking"

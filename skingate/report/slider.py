@@ -31,7 +31,7 @@ def slider(thresholds: Thresholds, rgb: np.ndarray, planes: Planes) -> Slider | 
     affordable = (_VIDEO_PIXELS if thresholds.in_video else _PICTURE_PIXELS) / (rgb.size // 3)
     step = next((each for each in _STEPS if LEVELS / each <= affordable), _STEPS[-1])
     stops = thresholds.spaced(step)
-    passed = np.zeros(rgb.shape[:2], np.uint8)  # how many stops after the first
+    passed: np.ndarray = np.zeros(rgb.shape[:2], np.uint8)  # how many stops after the first
     masks = thresholds.masks(rgb, stops)
     if not (before := next(masks)).all():
         return None

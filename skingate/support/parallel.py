@@ -6,26 +6,20 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _ended: ContextVar[threading.Event] = ContextVar("ended")  # of the map that a thread works for
 
 
 def core_count() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def parallel_map(
+def parallel_map[T, R](
     work: Callable[[T], R], items: Iterable[T], threads: int | None = None
-) -> Generator[R, None, None]:
+) -> Generator[R]:
     """Like `map`, with one item in hand for each thread, so that memory stays flat.
 
-    Executor.map would draw all the items at once. By default there is a thread for each core.
+    Executor.map would hold more items than that. By default there is a thread for each core.
     """
     threads = threads or core_count()
     pending: deque[Future[R]] = deque()

@@ -143,7 +143,7 @@ def is_signed(path: Path) -> bool:
     try:
         with PngImagePlugin.PngImageFile(path) as image:
             return image.info.get(key) == value
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         return False
 
 
@@ -157,7 +157,7 @@ def upright(image: Image.Image) -> Image.Image:
 def orientation(read_exif: Callable[[], Image.Exif]) -> int:
     try:
         return read_exif().get(ExifTags.Base.Orientation, 1)
-    except (SyntaxError, ValueError, struct.error):
+    except SyntaxError, ValueError, struct.error:
         return 1  # viewers pass over metadata that they cannot read
 
 

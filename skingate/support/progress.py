@@ -10,6 +10,9 @@ from .text import printable
 
 _QUIET_SECONDS = 0.7
 
+# Its own lock is for processes, and starts one more of them to look after it.
+tqdm.set_lock(threading.RLock())
+
 
 def progress(label: str, total: int | None, unit: str) -> tqdm:
     return tqdm(

@@ -17,7 +17,7 @@ class Totals:
     sim_seconds: float = 0.0
     first_mismatch: Any = None
 
-    def __add__(self, other: "Totals") -> "Totals":
+    def __add__(self, other: Totals) -> Totals:
         return Totals(
             self.pixels + other.pixels,
             self.mismatches + other.mismatches,

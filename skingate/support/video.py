@@ -18,7 +18,7 @@ from .video_names import camera_number, is_sequence, numbered
 DEFAULT_RATE = Fraction(25)
 _LONGEST_PAUSE = 10  # seconds: FFmpeg too takes a longer one for a jump in a broadcast's clock
 
-Timed = Generator[tuple[np.ndarray, Fraction | None], None, None]
+Timed = Generator[tuple[np.ndarray, Fraction | None]]
 
 
 class Video:
@@ -51,7 +51,7 @@ class Video:
     def _period(self) -> Fraction:
         return 1 / (self.rate or DEFAULT_RATE)
 
-    def _checked(self) -> Generator[np.ndarray, None, None]:
+    def _checked(self) -> Generator[np.ndarray]:
         if (number := camera_number(self.source)) is not None:
             frames = self._camera(number)
         else:

@@ -45,7 +45,7 @@ class VideoFile:
         # A broadcast stream's clock starts anywhere, and may jump.
         self.has_free_clock = bool(container.format.flags & av.format.Flags.ts_discont.value)
 
-    def frames(self) -> Generator[Decoded, None, None]:
+    def frames(self) -> Generator[Decoded]:
         graph, shape = av.filter.Graph(), None
         with self._container:
             for frame in self._decoded():

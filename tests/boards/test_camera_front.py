@@ -157,7 +157,7 @@ def line(at, change):
         (line(HEIGHT - 1, lambda bytes: bytes[:-2]), np.s_[-1, -1], 1),
         (line(5, lambda bytes: np.tile(bytes, 2)), np.s_[:0], 1),
         (line(HEIGHT - 1, lambda bytes: np.tile(bytes, 2)), np.s_[:0], 1),
-        (line(5, lambda bytes: np.append(bytes, 9)), np.s_[:0], 0),
+        (line(5, lambda bytes: np.append(bytes, np.uint8(9))), np.s_[:0], 0),
         (lambda lines: lines[:-3], np.s_[-3:], 1),
         (lambda lines: lines + lines[:2], np.s_[:0], 1),
     ],

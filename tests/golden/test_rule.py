@@ -122,7 +122,7 @@ _TRIPLE = st.tuples(*[st.integers(0, 255)] * 3)
 @given(st.sampled_from(["ycrcb", "hsv"]), _TRIPLE, _TRIPLE, st.booleans())
 def test_in_range_gives_opencvs_mask(space, lo, hi, ordered):
     if ordered:
-        lo, hi = tuple(map(min, lo, hi)), tuple(map(max, lo, hi))
+        lo, hi = tuple(map(min, lo, hi, strict=True)), tuple(map(max, lo, hi, strict=True))
     rgb = np.random.default_rng(1).integers(0, 256, (64, 64, 3), np.uint8)
     converted = np.dstack(hsv(rgb)) if space == "hsv" else cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)
     assert np.array_equal(
