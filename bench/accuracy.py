@@ -1,6 +1,6 @@
 """The tables of docs/models.md: accuracy beside cost, for shipped models and for each method.
 
-python bench/accuracy.py shipped|networks|methods TRAIN VALIDATION TEST
+python bench/accuracy.py shipped|methods TRAIN VALIDATION TEST
 python bench/accuracy.py labeller VALIDATION STREET ROOMS
 """
 
@@ -8,8 +8,6 @@ import sys
 from dataclasses import replace
 from time import perf_counter
 
-import cv2
-import numpy as np
 from cores import measured
 from tables import table
 
@@ -51,32 +49,18 @@ def scores(models: list[Pipeline], validation: str, test: str) -> list[list[str]
 def shipped_models(train: str, validation: str, test: str) -> str:
     models = [load_model(name) for name in shipped() if name not in NO_ROW]
     models = [each for each in models if not each.is_converter]
-    sizes = {each.name: (1920, 1080) for each in models if not each.is_per_pixel}
-    sizes["context-small"] = 640, 480
-    jobs = [(m.name, Options(family="ecp5", size=sizes.get(m.name)), "ecp5") for m in models]
-    found = zip(models, scores(models, validation, test), measured(jobs), strict=True)
+    small = [each for each in models if not each.is_network]  # networks.py has the others' costs
+    sizes = {each.name: (1920, 1080) for each in small if not each.is_per_pixel}
+    jobs = [(m.name, Options(family="ecp5", size=sizes.get(m.name)), "ecp5") for m in small]
+    costs = {
+        model.name: (cost.cells, cost.rams, f"{cost.mhz:.0f}")
+        for model, cost in zip(small, measured(jobs), strict=True)
+    }
     rows = [
-        (f"`{m.name}`", *row, cost.cells, cost.rams, f"{cost.mhz:.0f}") for m, row, cost in found
+        (f"`{model.name}`", *row, *costs.get(model.name, [""] * 3))
+        for model, row in zip(models, scores(models, validation, test), strict=True)
     ]
     return table(("Model", *SCORES, "LUTs", "Block RAMs", "MHz"), rows)
-
-
-def networks(train: str, validation: str, test: str) -> str:
-    """Pooled F1 on the validation photos as they are, after RGB565, and enlarged to 1280 wide."""
-    names, counts = ("context", "context-small"), np.zeros((2, 3, 2))
-    models = [(load_model(name), replace(load_model(name), input="rgb565")) for name in names]
-    for example in open_dataset(validation):
-        photo = example.load()
-        size = 1280, round(1280 * photo.skin.shape[0] / photo.skin.shape[1])
-        large = cv2.resize(photo.rgb, size, interpolation=cv2.INTER_CUBIC)
-        skin = cv2.resize(photo.skin.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
-        for row, (plain, coarse) in zip(counts, models, strict=True):
-            masks = plain.mask(photo.rgb), coarse.mask(photo.rgb), plain.mask(large)
-            for count, found, true in zip(row, masks, (photo.skin, photo.skin, skin), strict=True):
-                count += 2 * np.count_nonzero(found & true), found.sum() + true.sum()
-    scores = counts[..., 0] / counts[..., 1]
-    rows = [(f"`{n}`", *(f"{f1:.3f}" for f1 in row)) for n, row in zip(names, scores, strict=True)]
-    return table(("Model", "Validation", "After RGB565", "Enlarged to 1280"), rows)
 
 
 def methods(train: str, validation: str, test: str) -> str:
@@ -119,5 +103,5 @@ def labeller(validation: str, street: str, rooms: str) -> str:
 
 if __name__ == "__main__":
     kind, *folders = sys.argv[1:]
-    kinds = {"shipped": shipped_models, "networks": networks, "methods": methods}
+    kinds = {"shipped": shipped_models, "methods": methods}
     print((kinds | {"labeller": labeller})[kind](*folders))

@@ -25,6 +25,7 @@ PARTS = {
     "up5k": Part("ice40", "--up5k --package sg48", 39),
     "ecp5": Part("ecp5", "--25k --package CABGA381 --speed 6", 197),
     "ecp5-45f": Part("ecp5", "--45k --package CABGA381 --speed 6", 203),
+    "ecp5-85f": Part("ecp5", "--85k --package CABGA381 --speed 6", 205),
 }
 
 

@@ -9,6 +9,7 @@ import inputs
 from tables import table
 
 import skingate
+from skingate.labelled.network_training import NETWORKS
 from skingate.learn.network.recipe import FROM_SCRATCH
 
 _FEW, _MORE = 10, 110  # steps; the difference leaves out reading and scoring
@@ -19,7 +20,7 @@ def trainer() -> str:
     with TemporaryDirectory() as folder:
         data = inputs.labelled(Path(folder), 10)
         _seconds("context", data, 1)  # imports PyTorch
-        for name in "context", "context-small":
+        for name in NETWORKS:
             for used in cores[:1], cores:
                 os.sched_setaffinity(0, used)
                 seconds = _seconds(name, data, _MORE) - _seconds(name, data, _FEW)

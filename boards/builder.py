@@ -45,6 +45,7 @@ class Build:
     clocks: dict[str, dict[str, float]] = field(default_factory=dict)
     core_clock: str = "sync"
     sha256: str | None = None
+    previous_frame: bool = False
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {
@@ -112,6 +113,7 @@ def build(
             for name, mhz in top.clocks_mhz.items()
         },
         core_clock=top.core,
+        previous_frame=top.previous_frame,
         sha256=sha256(products.bitstream) if products.bitstream else None,
     )
     files.protect(choices.get("force", False))  # a file may have come in the minutes since

@@ -3,10 +3,13 @@
 
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from ..support.errors import InputError
+from ..support.families import FAMILIES
+from .capacity import size_of
 
 if TYPE_CHECKING:
     from ..golden import Pipeline
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
 
 DESIGNS = ("link", "self-test", "camera")
 CAMERA_MHZ = 25  # the fastest PCLK that a camera design takes
+_HD_HEIGHT = 1080
 CORE, CORE_DIVIDER = "core", 2  # a domain that is divided from `sync`, for a slow chip's pipeline
 
 
@@ -82,6 +86,7 @@ class Top:
     pll: Pll
     clocks_mhz: dict[str, float]
     core: str
+    previous_frame: bool
 
 
 def camera_design(board: Board) -> CameraDesign:
@@ -123,13 +128,34 @@ def refuse_choices(choices: Mapping[str, Any], names: Iterable[str], design: str
 
 
 def make_top(pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choices: Choices) -> Top:
-    """The design of `choices`. `solve` gives the board's PLL for the rates that it needs."""
-    make = _camera_top if choices.get("design") == "camera" else _link_top
-    return make(pipeline, board, solve, choices)
+    """The design of `choices`. `solve` gives the board's PLL for the rates that it needs.
+
+    If the part has no room for a network's own context, the design takes the previous frame's.
+    """
+    make = partial(_camera_top if choices.get("design") == "camera" else _link_top, board, solve)
+    top = make(pipeline, choices)
+    if not pipeline.is_network or _has_rams(top, board):
+        return top
+    live, lower = replace(pipeline, previous_frame=True), choices.copy()
+    lower["max_size"] = choices.get("max_size") or (board.network_width, _HD_HEIGHT)
+    others = (make(live, each) for each in (choices, lower))
+    return next((each for each in others if _has_rams(each, board)), top)
+
+
+def _has_rams(top: Top, board: Board) -> bool:
+    """True where that cannot be told without synthesis."""
+    from ..hdl.estimate import resources
+
+    room = size_of(board.part)
+    names = (name for name, family in FAMILIES.items() if board.part.startswith(family.prefix))
+    if not (room and (family := next(names, None))):
+        return True
+    blocks, single_port, _ = resources(top.component, family)
+    return blocks <= room.block_rams and single_port <= room.single_port_rams
 
 
 def _camera_top(
-    pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choices: Choices
+    board: Board, solve: Callable[..., Pll], pipeline: Pipeline, choices: Choices
 ) -> Top:
     design, camera = camera_design(board), camera_options(choices, pipeline.input)
     tunable = choices.get("tunable", False)
@@ -142,10 +168,10 @@ def _camera_top(
     divided = {CORE: pll.mhz / CORE_DIVIDER} if design.divided else {}
     clocks = pll.clocks_mhz | divided | {"camera": CAMERA_MHZ}
     core = CORE if design.divided else "sync"
-    return Top(component, pll, clocks, core)
+    return Top(component, pll, clocks, core, pipeline.previous_frame)
 
 
-def _link_top(pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choices: Choices) -> Top:
+def _link_top(board: Board, solve: Callable[..., Pll], pipeline: Pipeline, choices: Choices) -> Top:
     from .link import Link
 
     pll = solve(board.clock_mhz)
@@ -159,4 +185,4 @@ def _link_top(pipeline: Pipeline, board: Board, solve: Callable[..., Pll], choic
         frames=frames,
         self_test=None if frames and board.self_test else not frames,
     )
-    return Top(link, pll, pll.clocks_mhz, "sync")
+    return Top(link, pll, pll.clocks_mhz, "sync", pipeline.previous_frame)

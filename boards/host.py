@@ -1,6 +1,7 @@
 """The host's end of the link."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Protocol
 
@@ -48,6 +49,7 @@ class Host:
     """Talks to the board on `port`, which must hold the pipeline `expected` if that is given.
 
     A tunable board need only hold a pipeline of the same shape, and is set to `expected`.
+    `previous_frame` says that it holds the expected network, but with that option.
     When the line has been silent for `timeout` seconds, both ends send again whatever has not been
     acknowledged; `recoveries` counts these. Twenty in a row without progress raise `LinkError`.
     """
@@ -56,7 +58,7 @@ class Host:
         self, port: SerialDevice, expected: Pipeline | None = None, *, timeout: float = 0.1
     ) -> None:
         port.timeout = timeout
-        self.recoveries = 0
+        self.recoveries, self.previous_frame = 0, False
         self.records: wire.Records | None = None  # the last frame's, if the board reports any
         self._port, self._expected = port, expected
         self._received = bytearray()
@@ -85,7 +87,10 @@ class Host:
                     f"give --input {identity.input}, or build and program it again"
                 )
             fingerprint, writes = wire.circuit_for(expected, identity.tunable)
-            if identity.fingerprint != fingerprint:
+            if expected.is_network and identity.fingerprint != fingerprint:
+                live = wire.circuit_for(replace(expected, previous_frame=True), identity.tunable)
+                self.previous_frame = identity.fingerprint == live[0]
+            if identity.fingerprint != fingerprint and not self.previous_frame:
                 held = "a tunable circuit for " * identity.tunable + repr(identity.model)
                 wanted = "one for " * identity.tunable + repr(expected.name)
                 raise LinkError(

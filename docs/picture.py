@@ -18,14 +18,15 @@ def row(page, model):
 
 def caption(model):
     _, f1, *_, luts, rams, mhz = row("models.md", model)
-    mhz, per_clock = row("speed.md", model)[-3:-1] if model == "context" else (mhz, 1)
-    rate = f"{float(mhz) * float(per_clock):.0f} Mpixel/s"
-    return f"F1 {f1.split()[0]}, {rate}\n{int(luts):,} LUTs, {rams} block RAMs"
+    if model == "context":
+        *_, luts, rams, _, mhz = row("speed.md", model)
+    rate = f"{mhz.split()[0]} Mpixel/s"
+    return f"F1 {f1.split()[-1]}, {rate}\n{int(luts):,} LUTs, {rams} block RAMs"
 
 
 photo = skingate.read_rgb("samples/astronaut.jpg")
 height, width, _ = photo.shape
-panels = [("photo", "F1 on ECU photos;\nrate and size on an ECP5 25F", photo)]
+panels = [("photo", "Mean F1 on ECU photos;\nrate and size on an ECP5 25F", photo)]
 for model in ("box", "ellipse", "context"):
     mask = skingate.compare(photo, model, order="rgb").hardware
     panels.append((model, caption(model), np.where(mask[..., None], photo, photo // 8)))

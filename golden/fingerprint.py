@@ -49,6 +49,7 @@ def fingerprint(pipeline: Pipeline) -> str:
         threshold=pipeline.threshold,
         input=pipeline.input,
         stages=pipeline.stages,
+        **_changed(pipeline, "previous_frame"),
     )
     return hashlib.sha256(text.encode()).hexdigest()
 
@@ -115,6 +116,7 @@ def _engine_part(part: object) -> str:
                 word=part.word,
                 standard=part.standard,
                 halves_from=part.halves_from,
+                **_changed(part, *Network.OPTIONAL),
             )
         case Contrast():
             return _record("Contrast", up=part.up, left=part.left, bits=part.bits, step=part.step)
@@ -131,6 +133,11 @@ def _engine_part(part: object) -> str:
         case Taps():
             return _record("Taps", source=part.source, rows=part.rows, columns=part.columns)
     raise TypeError(f"a fingerprint cannot hold a {type(part).__name__}")
+
+
+def _changed(part: object, *names: str) -> dict[str, object]:
+    """Those of these fields that are not at their defaults, so that a new field changes no text."""
+    return {k: getattr(part, k) for k in names if getattr(part, k) != getattr(type(part), k)}
 
 
 def _record(name: str, **values: object) -> str:

@@ -36,6 +36,8 @@ class Pipeline:
 
     Pictures are uint8 arrays with R, G and B on the last axis. They are first converted to the
     format `input`, which may lose precision. `stages` work on whole frames, in their order.
+    With `previous_frame`, a network scores each pixel with the context of the frame before. A frame
+    that follows none of its size scores 0.
     """
 
     engine: Engine
@@ -44,6 +46,7 @@ class Pipeline:
     about: str = field(default="", compare=False, repr=False)
     input: str = "rgb888"
     stages: tuple[Stage, ...] = ()
+    previous_frame: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.threshold, Integral) or not 0 <= self.threshold <= 255:
@@ -51,6 +54,10 @@ class Pipeline:
         object.__setattr__(self, "threshold", int(self.threshold))
         if self.input not in INPUTS:
             raise InputError(f"unknown input {self.input!r}: choose from {', '.join(INPUTS)}")
+        if self.previous_frame and not self.is_network:
+            raise InputError(
+                f"--previous-frame is for a network, and {self.name or 'this model'} is none"
+            )
         if self.stages and self.is_converter:
             raise InputError("a converter takes no stages")
         if len(self.stages) > MOST_STAGES:
@@ -87,8 +94,9 @@ class Pipeline:
         return isinstance(self.engine, KMeans)
 
     @property
-    def needs_a_frame_first(self) -> bool:
-        return any(stage.needs_a_frame_first for stage in self.stages)
+    def passes(self) -> int:
+        """How often a still picture goes through, for the last time to have a frame before it."""
+        return 1 + self.previous_frame + any(stage.needs_a_frame_first for stage in self.stages)
 
     @property
     def is_network(self) -> bool:
@@ -159,11 +167,12 @@ class Pipeline:
 
 
 class Run:
-    """Processes the frames of one video in order, and keeps the stages' state between them."""
+    """Processes the frames of one video in order, and keeps the state between them."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
         self._memories: list[dict[str, Any]] = [{} for _ in pipeline.parts]
+        self._contexts: dict[tuple[int, ...], np.ndarray] = {}  # the last frame's, by its shape
 
     def step(self, rgb: np.ndarray) -> Planes:
         """Every field of the next frame, and whatever else its stages report."""
@@ -179,8 +188,8 @@ class Run:
         return planes
 
     def still(self, rgb: np.ndarray) -> Planes:
-        """Processes a still picture, twice if a stage uses the previous frame."""
-        if self.pipeline.needs_a_frame_first:
+        """Processes a still picture, again if the pipeline uses the previous frame."""
+        for _ in range(self.pipeline.passes - 1):
             self.step(rgb)
         return self.step(rgb)
 
@@ -190,6 +199,12 @@ class Run:
     def _score(self, planes: Pixels) -> np.ndarray:
         engine = self.pipeline.engine
         assert not isinstance(engine, Converter)
+        if isinstance(engine, Network) and self.pipeline.previous_frame:
+            before = self._contexts.get(planes.shape)
+            self._contexts = {planes.shape: engine.context(planes)}
+            if before is None:
+                return np.zeros(planes.shape, np.uint8)
+            return engine.score_from(before, planes)
         if not self.pipeline.per_pixel.is_per_pixel:
             return engine.score(planes)
         score = np.empty(planes.shape, np.uint8)

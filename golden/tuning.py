@@ -75,7 +75,7 @@ class Tuning:
             raise InputError("a converter has nothing to tune")
         elif pipeline.is_network:
             tuning._add_threshold(pipeline)  # its weights are built into its circuit
-            shape = f"network {serialise(engine)}"
+            shape = f"network {serialise(engine)}" + " previous frame" * pipeline.previous_frame
         else:
             tuning._add_threshold(pipeline)
             if isinstance(engine, Table):

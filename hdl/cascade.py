@@ -21,7 +21,7 @@ from .flops import delayed
 from .network import network_circuit
 from .options import Options
 from .pixel_engine import PixelEngine
-from .stage import StageCircuit, StageConfig
+from .stage import PACING, StageCircuit, StageConfig
 from .stages import CIRCUITS
 from .stages.records import record_layout
 from .streams import Fields, beat, copy_fields, free_running
@@ -35,7 +35,7 @@ class Cascade(wiring.Component):
     """Takes beats with `marks` on `i`, and gives the output's fields on `o`. One beat a clock.
 
     It cannot be stalled, and its timing is that of `circuits`, one after another. The pixels come
-    `skew` clocks before their marks. `restart` resets all but the registers, and `is_wide` is for
+    `skew` clocks before their marks. `restart` resets all but the registers, and `pacing` is for
     a network. Where the options ask for them, it has the regions' records on `r`, the registers'
     `bus`, and `threshold` with the beats that meet it on `scores`.
     """
@@ -56,7 +56,7 @@ class Cascade(wiring.Component):
             marks=marks,
             threshold=pipeline.threshold,
             records=self.records,
-            shortest_line=options.line_beats if options.size else 1,
+            is_fixed=bool(options.size),
             is_raster=options.interface == "video",
         )
         self.circuits: list[StageCircuit] = []
@@ -71,7 +71,7 @@ class Cascade(wiring.Component):
             "i": In(self.circuits[0].i.signature.flip()),
             "o": Out(free_running(beat(fields, options.lanes, shown))),
             "restart": In(1),
-            "is_wide": In(1),
+            "pacing": In(PACING),
         }
         if self.records:
             ports["r"] = Out(free_running(self.records))
@@ -96,7 +96,8 @@ class Cascade(wiring.Component):
         seen = INPUTS["rgb888"] if balances else source
         self._engine: StageCircuit
         if isinstance(pipeline.engine, Network):
-            self._engine = self._add("network", seen, partial(network_circuit, pipeline.engine))
+            make = partial(network_circuit, pipeline.engine, pipeline.previous_frame, options)
+            self._engine = self._add("network", seen, make)
         else:
             # Registers change with the first beat's marks, so those cannot lag.
             skew = 0 if balances or has_pairs or options.tunable else most_skew
@@ -142,8 +143,8 @@ class Cascade(wiring.Component):
                 placed = ResetInserter(restart)(circuit)
                 restart = delayed(m, restart, min(1, circuit.latency), "restart", reset=True)
             m.submodules[name if name == "u" else f"{name}{at}"] = placed
-            if circuit.wide:
-                m.d.comb += circuit.is_wide.eq(self.is_wide)
+            if circuit.workload:
+                wiring.connect(m, wiring.flipped(self.pacing), circuit.pacing)
         wiring.connect(m, wiring.flipped(self.i), self.circuits[0].i)
         for before, after in pairwise(self.circuits):
             wiring.connect(m, before.o, after.i)

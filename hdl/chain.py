@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from ..golden import Pipeline
 from ..golden.pixels import INPUTS
 from .cascade import Cascade
-from .compatibility import check, check_timing
+from .compatibility import as_built, check, check_timing
 from .frames.blanking import Blanking
 from .frames.size import size_ports
 from .interfaces.axis import axis_bus, pack, unpack
@@ -40,7 +40,7 @@ class Chain(wiring.Component):
     """
 
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
-        check(pipeline, options)
+        check(pipeline := as_built(pipeline, options), options)
         self.pipeline, self.options = pipeline, options
         self._taken, self._given = INPUTS[pipeline.input], pipeline.fields(options.output)
         interface, needs_frames = options.interface, options.score_tap or not pipeline.is_per_pixel
@@ -57,26 +57,29 @@ class Chain(wiring.Component):
             check_line_buffers(self.lines, options.frame[0])
         check_timing(self.blanking, options)
 
-        self._input = self._make_input(is_trimmed)
+        self._output = None
+        if interface == "video":
+            self._output = VideoOutput(self.cascade.o.p.shape(), self._given, options.lanes)
+        late = self._output.latency if self._output else 0
+        self._input = self._make_input(is_trimmed, late)
         early = self._input.latency if self._input else 0
         self.edge = self._records = None
         if interface not in ("bare", "video"):
             self.edge = Edge(self.cascade, ready_latency=0 if self.blanking else early)
         if self.cascade.records and interface in ("stream", "axis"):
             self._records = RecordFifo(self.cascade.records)
-        late = VideoOutput.latency * (interface == "video")
         self.latency = early + (self.edge or self.cascade).latency + late
         super().__init__(self._pixel_ports() | self._other_ports())
 
     @property
     def lines(self) -> int:
         """By how many the widest frame is late."""
-        return self.blanking.at(self.options.frame[0]).lines if self.blanking else 0
+        return self.blanking.lines_late(self.options.frame[0]) if self.blanking else 0
 
-    def _make_input(self, is_trimmed: bool) -> Any:
+    def _make_input(self, is_trimmed: bool, late: int) -> Any:
         fields, options, blanking = self._taken, self.options, self.blanking
         if options.interface == "video":
-            later = self.cascade.latency + VideoOutput.latency
+            later = self.cascade.latency + late
             return VideoInput(fields, options, blanking, self.cascade.skew, later)
         if blanking:
             kind = BareInput if options.interface == "bare" else StalledInput
@@ -115,12 +118,13 @@ class Chain(wiring.Component):
         m.submodules.u = self.edge or cascade
         if source := self._input:
             m.submodules.source = source
-            m.d.comb += [cascade.restart.eq(source.restart), cascade.is_wide.eq(source.is_wide)]
+            m.d.comb += cascade.restart.eq(source.restart)
+            wiring.connect(m, source.pacing, cascade.pacing)
         if "o_overrun" in self.signature.members:
             m.d.comb += self.o_overrun.eq(source.overrun)
 
-        if options.interface == "video":
-            self._connect_video(m)
+        if self._output:
+            self._connect_video(m, self._output)
         elif options.interface == "axis":
             i, o = (each.create(path=(n,)) for each, n in zip(self.streams(), "io", strict=True))
             unpack(m, self.s_axis, i, self._taken, options.lanes)
@@ -132,9 +136,9 @@ class Chain(wiring.Component):
         self._connect_others(m)
         return m
 
-    def _connect_video(self, m: Module) -> None:
-        source, cascade, lanes = self._input, self.cascade, self.options.lanes
-        m.submodules.sink = sink = VideoOutput(cascade.o.p.shape(), self._given, lanes)
+    def _connect_video(self, m: Module, sink: VideoOutput) -> None:
+        source, cascade = self._input, self.cascade
+        m.submodules.sink = sink
         m.d.comb += [source.i.eq(self.i), self.o.eq(sink.o)]
         m.d.comb += [sink.hsync.eq(source.hsync), sink.vsync.eq(source.vsync)]
         wiring.connect(m, source.o, cascade.i)

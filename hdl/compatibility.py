@@ -1,9 +1,9 @@
 """The one place that decides whether a combination works, and says why not."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..golden import Pipeline, Rule
+from ..golden import Network, Pipeline, Rule
 from ..golden.pixels import check_width
 from ..golden.stages import Phase, Stage
 from ..support.errors import InputError
@@ -12,6 +12,7 @@ from .frames.video_lock import longest_line
 from .limits import check_rule, check_windows
 from .options import Options
 from .stages import CIRCUITS
+from .timing import TIMINGS
 
 _LAST_PHASE = {"score": Phase.SCORE, "mask": Phase.REGIONS, "picture": Phase.OVERLAY}
 _COLOURS = {"r", "g", "b", "y", "cb", "cr"}
@@ -29,6 +30,12 @@ def default_output(pipeline: Pipeline) -> str:
     return "picture" if any(stage.phase is Phase.OVERLAY for stage in pipeline.stages) else "mask"
 
 
+def as_built(pipeline: Pipeline, options: Options) -> Pipeline:
+    """Live video cannot wait for a frame's own context, so it implies `previous_frame`."""
+    is_live = pipeline.is_network and options.interface == "video"
+    return replace(pipeline, previous_frame=True) if is_live else pipeline
+
+
 def _has(pipeline: Pipeline, name: str) -> bool:
     return any(stage.name == name for stage in pipeline.stages)
 
@@ -43,7 +50,17 @@ def _unused(pipeline: Pipeline, output: str) -> list[Stage]:
 
 def _needs_late_colours(pipeline: Pipeline, options: Options) -> bool:
     later = (part for part in pipeline.parts if part.phase is not Phase.BALANCE)
-    return options.output == "picture" or any(_COLOURS & set(part.reads) for part in later)
+    needs = options.output == "picture" or any(_COLOURS & set(part.reads) for part in later)
+    return needs and pipeline.is_network and not pipeline.previous_frame
+
+
+def _has_too_many_lanes(pipeline: Pipeline, options: Options) -> bool:
+    network, width = pipeline.engine, options.frame[0]
+    if not isinstance(network, Network) or options.lanes == 1:
+        return False
+    is_per_pixel = network.full_resolution or pipeline.previous_frame
+    fits = options.lanes <= 1 << network.halvings(width) and width % options.lanes == 0
+    return not (is_per_pixel and options.size and fits)
 
 
 # Those that no other option can lift come first, so that the first answer is the real one.
@@ -65,14 +82,17 @@ REFUSALS = (
         lambda pipeline, options: pipeline.is_converter and options.tunable,
     ),
     Refusal(
-        "a network with `--output picture`, `texture`, `adapt`, `grow` or `overlay`",
-        "a network answers dozens of lines late, and cannot keep the pixels' colours so long",
-        lambda pipeline, options: pipeline.is_network and _needs_late_colours(pipeline, options),
+        "a network with `--output picture`, `texture`, `adapt`, `grow` or `overlay`, "
+        "and no `--previous-frame`",
+        "a frame's own context comes dozens of lines late, and the pixels' colours cannot wait so "
+        "long: use --previous-frame",
+        _needs_late_colours,
     ),
     Refusal(
-        "a network with `--lanes`",
-        "a network's multipliers are shared by all pixels of a line, so it takes one lane",
-        lambda pipeline, options: pipeline.is_network and options.lanes > 1,
+        "a network with more `--lanes` than the pixels for each that its context sees",
+        "a network's context takes at most a pixel a clock, so lanes need a --size that it halves "
+        "(twice for 4 lanes), in whole beats, and a mask at full resolution",
+        _has_too_many_lanes,
     ),
     Refusal(
         "`regions` with `--lanes`",
@@ -129,6 +149,12 @@ def check_timing(blanking: Blanking | None, options: Options) -> None:
         raise InputError(f"the circuit does not fit {options.mode.name}: {shortage}")
 
 
+def fitting_modes(blanking: Blanking | None, options: Options) -> list[str]:
+    """The standard modes that a chain on `video` can follow."""
+    names = dict.fromkeys(mode.name for mode in options.modes if mode.name in TIMINGS)
+    return [name for name in names if not any(_shortages(blanking, replace(options, timing=name)))]
+
+
 def check_video_frame(blanking: Blanking, options: Options, width: int, height: int) -> None:
     if blanking.lines and height < 2:
         raise InputError("on video, windows need two lines a frame, to measure a line's period")
@@ -147,10 +173,10 @@ def _shortages(blanking: Blanking | None, options: Options) -> Iterator[str]:
     if not blanking:
         return
     beats, width = pixels.in_beats(lanes), pixels.active
-    if (needed := blanking.idle_after_line(width)) > beats.blanking:
+    if (needed := blanking.least_after_line(width)) > beats.blanking:
         yield f"it needs {needed:,} idle clocks after a line, and has {beats.blanking:,}"
-    if not blanking.overlaps and (needed := blanking.at(width).lines) > lines.blanking:
-        yield f"it needs {needed:,} blank lines after a frame, and has {lines.blanking:,}"
+    if blanking.workload and not blanking.workload.keeps_up(options.mode, lanes):
+        yield f"its layers need more than the {beats.total * lines.total:,} clocks of a frame"
     if (needed := blanking.timed_gap(width)) > (
         has := beats.blanking + lines.blanking * beats.total
     ):

@@ -9,7 +9,7 @@ from .datapath.schedule import needed
 from .engines.colour import Colour
 from .engines.rule import rule_holds
 
-MOST_BUFFERED_PIXELS = 3_000_000  # a shipped network holds 1,175,040 of an 8K frame
+MOST_BUFFERED_PIXELS = 8_000_000  # a shipped network's own context holds 6 million of an 8K frame
 MOST_WINDOWS = 256
 MOST_RULE_FLIP_FLOPS = 200_000
 

@@ -8,25 +8,26 @@ from amaranth.lib.wiring import In, Out
 
 from ..support.families import ECP5
 from .family import is_ultraplus, primitives_for
+from .flops import delayed
 from .pins import fitted, pin_by_pin
 
 _ECP5_BITS = 18
 
 
 class DualMultiplier(wiring.Component):
-    """`p[k]` is `a * w[k]`, all unsigned, 3 clocks later. It takes a pair a clock, with no enable.
+    """`p[k]` is `a * w[k]`, all unsigned, `latency` clocks later. It takes a pair a clock.
 
-    It is one MULT18X18D on an ECP5. On an iCE40 UltraPlus it is one `*`, which fits an SB_MAC16 if
-    `a` and both weights have 16 bits together. With `in_logic`, and on other iCE40s, it is adders.
-    For no known family it is two `*`. Factors given in the first clock after power-up are lost.
+    It is one MULT18X18D on an ECP5. For no known family it is one `*`, as on an iCE40 UltraPlus,
+    where that fits an SB_MAC16 if `a` and both weights have 16 bits together. With `in_logic`, and
+    on other iCE40s, it is adders. Factors given in the first clock after power-up are lost.
+
+    The `latency` is 3, or 4 for a higher clock rate in logic.
     """
 
-    latency = 3
-
-    def __init__(self, a_bits: int, w_bits: int, in_logic: bool = False) -> None:
+    def __init__(self, a_bits: int, w_bits: int, in_logic: bool = False, latency: int = 3) -> None:
         if not (0 < a_bits <= 8 and 0 < w_bits <= 7 and a_bits + 2 * w_bits <= _ECP5_BITS):
             raise ValueError(f"factors of {a_bits} and {w_bits} bits do not fit one DSP")
-        self.in_logic, self.p_bits = in_logic, a_bits + w_bits
+        self.in_logic, self.p_bits, self.latency = in_logic, a_bits + w_bits, latency
         # Not an ArrayLayout: Yosys 0.71's ABC9 takes its wire "w[1]" for bit 1 of the wire "w".
         super().__init__(
             {"a": In(a_bits), "w": In(w_bits).array(2), "p": Out(self.p_bits).array(2)}
@@ -34,34 +35,31 @@ class DualMultiplier(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, family = Module(), primitives_for(platform)
-        if family is None:
-            products = self._inferred(m, packed=False)
-        elif family is ECP5 and not self.in_logic:
-            products = self._mult18x18d(m)
-        elif is_ultraplus(platform) and not self.in_logic:
-            products = self._inferred(m, packed=True)
+        if family is ECP5 and not self.in_logic:
+            products = delayed(m, self._mult18x18d(m), self.latency - 3, "products")
+        elif (family is None or is_ultraplus(platform)) and not self.in_logic:
+            products = delayed(m, self._inferred(m), self.latency - 3, "products")
         else:
             products = self._adders(m)
         m.d.comb += Cat(self.p).eq(products)
         return m
 
-    def _inferred(self, m: Module, packed: bool) -> Value:
-        """Plain `*` between registers. With `packed` it is one, on an operand as for the ECP5.
+    def _inferred(self, m: Module) -> Value:
+        """A plain `*` between registers, on an operand as for the ECP5.
 
         `synth_ice40 -dsp` resets the mode of an instantiated SB_MAC16, so it has to infer one.
         """
         # Yosys 0.71 leaves a register with constant bits outside the DSP, so these zeros are not.
         powering_up = Signal(init=1, reset_less=True)
         m.d.sync += powering_up.eq(0)
-        gap = powering_up.replicate(len(self.a))
-        a, products = _registered(m, self.a, "factor"), []
-        for operand in [Cat(self.w[0], gap, self.w[1])] if packed else self.w:
-            # It also loses a product that shares a register, or has two without an enable.
-            early = _registered(m, a * _registered(m, operand, "weights"), "early")
-            products.append(Signal.like(early, name="product"))
-            with m.If(~powering_up):
-                m.d.sync += products[-1].eq(early)
-        return Cat(products)
+        operand = Cat(self.w[0], powering_up.replicate(len(self.a)), self.w[1])
+        factors = _registered(m, self.a, "factor") * _registered(m, operand, "weights")
+        # It also loses a product that has two registers without an enable.
+        early = _registered(m, factors, "early")
+        product = Signal.like(early, name="product")
+        with m.If(~powering_up):
+            m.d.sync += product.eq(early)
+        return product
 
     def _adders(self, m: Module) -> Value:
         """Shift-and-add, behind input registers, since the inputs may have long routes.
@@ -80,13 +78,13 @@ class DualMultiplier(wiring.Component):
                 term = Mux(digit[0], a, 0)
                 if len(digit) == 2:
                     term = Mux(digit[1], Mux(digit[0], triple, a.shift_left(1)), term)
-                terms.append((term, len(digit)))
+                terms.append((delayed(m, term, self.latency - 3, "partial"), len(digit)))
             products.append(self._tree(m, terms))
         return Cat(products)
 
     def _tree(self, m: Module, terms: list[tuple[Value, int]]) -> Value:
         """Add partial products, the lowest first. Each comes with its number of weight bits."""
-        for level in range(self.latency - 1):
+        for level in range(2):
             pairs, terms = [terms[at : at + 2] for at in range(0, len(terms), 2)], []
             for (total, bits), *others in pairs:
                 for high, more in others:

@@ -64,6 +64,15 @@ class Options:
         return TIMINGS[self.timing]
 
     @property
+    def modes(self) -> list[Timing]:
+        """The standard modes whose size the circuit takes, and its own `timing`."""
+        return [mode for mode in (*TIMINGS.values(), self.mode) if mode and self._takes(mode.size)]
+
+    def _takes(self, size: Size) -> bool:
+        fits = all(side <= most for side, most in zip(size, self.frame, strict=True))
+        return size == self.size if self.size else fits
+
+    @property
     def frame(self) -> Size:
         """The largest frame that the circuit takes."""
         return self.size or self.max_size or (LONGEST_SIDE, LONGEST_SIDE)
@@ -74,13 +83,9 @@ class Options:
 
     def check_frame(self, width: int, height: int) -> None:
         """Refuse a frame that the circuit is not built for."""
-        if self.size and self.size != (width, height):
-            built = "{}x{}".format(*self.size)
-        elif self.max_size and (width > self.max_size[0] or height > self.max_size[1]):
-            built = "at most {}x{}".format(*self.max_size)
-        else:
-            return
-        raise InputError(f"a frame is {width}x{height}, and the circuit is built for {built}")
+        if (self.size or self.max_size) and not self._takes((width, height)):
+            built = "at most " * (not self.size) + "{}x{}".format(*self.frame)
+            raise InputError(f"a frame is {width}x{height}, and the circuit is built for {built}")
 
 
 def _check_choice(what: str, value: object, choices: Collection[object]) -> None:

@@ -11,6 +11,22 @@ from .engines.colour import Colour
 from .stage import StageCircuit, StageConfig
 
 
+def lane_colours(port: Any, config: StageConfig, standard: str) -> list[Colour]:
+    """The pixel in each lane. In 4:2:2, two lanes share their chroma."""
+
+    def channel(name: str, lane: int) -> Sum:
+        bits = config.given[name]
+        return Sum.of(Node.source(name, port.p[name].word_select(lane, bits))) * (1 << 8 - bits)
+
+    lanes = [{name: channel(name, lane) for name in config.given} for lane in range(config.lanes)]
+    if "c" in config.given:
+        lanes = [
+            {"y": lane["y"], "cb": lanes[at & ~1]["c"], "cr": lanes[at | 1]["c"]}
+            for at, lane in enumerate(lanes)
+        ]
+    return [Colour(lane, standard) for lane in lanes]
+
+
 class PixelEngine(StageCircuit):
     """Takes a pixel's channels, and gives its mask, its score or any channel. One beat a clock.
 
@@ -20,8 +36,7 @@ class PixelEngine(StageCircuit):
 
     def __init__(self, config: StageConfig, classifier: Classifier, most_skew: float = 0) -> None:
         super().__init__(config)
-        standard = classifier.pipeline.engine.standard
-        colours = [Colour(lane, standard) for lane in self._lanes()]
+        colours = lane_colours(self.i, config, classifier.pipeline.engine.standard)
         self._marks = {name: Node.source(name, self.i.p[name]) for name in config.marks}
         self._outputs = {
             name: [classifier.field(name, colour) for colour in colours] for name in config.wanted
@@ -29,24 +44,6 @@ class PixelEngine(StageCircuit):
         self._depth = max(1, *(node.time for nodes in self._outputs.values() for node in nodes))
         self.skew = int(min(most_skew, self._depth))
         self.latency = self._depth - self.skew
-
-    def _lanes(self) -> list[dict[str, Sum]]:
-        """The channels that each lane is given. In 4:2:2, two lanes share their chroma."""
-
-        def channel(name: str, lane: int) -> Sum:
-            bits = self.config.given[name]
-            return Sum.of(Node.source(name, self.i.p[name].word_select(lane, bits))) * 2 ** (
-                8 - bits
-            )
-
-        names, count = self.config.given, self.config.lanes
-        lanes = [{name: channel(name, lane) for name in names} for lane in range(count)]
-        if "c" not in names:
-            return lanes
-        return [
-            {"y": lane["y"], "cb": lanes[at & ~1]["c"], "cr": lanes[at | 1]["c"]}
-            for at, lane in enumerate(lanes)
-        ]
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

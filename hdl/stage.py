@@ -1,12 +1,14 @@
 """What all circuits in the chain have in common: their ports, and how they state their timing."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
+from amaranth import signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from .streams import Fields, beat, frame_marks, free_running
+from .timing import Timing
 
 
 def marked_beat(fields: Fields, lanes: int) -> data.StructLayout:
@@ -18,8 +20,8 @@ class StageConfig:
     """The fields that a circuit is `given`, and those `wanted` of it, on frames up to `size`.
 
     `marks` travel beside them. `threshold` is the pipeline's, unless it is a given field.
-    `records` is the layout of the regions that the chain finds. No line has fewer beats than
-    `shortest_line`, and in a raster lines have no gaps, and a pause after each.
+    `records` is the layout of the regions that the chain finds. If the size `is_fixed`, every
+    frame has it. In a raster lines have no gaps, and a pause after each.
     """
 
     given: Fields
@@ -29,39 +31,41 @@ class StageConfig:
     marks: Fields
     threshold: int = 0
     records: data.StructLayout | None = None
-    shortest_line: int = 1
+    is_fixed: bool = False
     is_raster: bool = False
 
     @property
     def line_beats(self) -> int:
         return -(-self.size[0] // self.lanes)
 
-
-@dataclass(frozen=True)
-class LineTime:
-    """The fewest clocks from one line's first beat to the next's, for work that outlasts its line.
-
-    That is `per_cell` for each 8 beats, and for `spare_cells` more.
-    """
-
-    per_cell: int
-    spare_cells: int
-
-    def cells(self, x_limit: Any) -> Any:
-        """For a line of `x_limit` + 2 beats."""
-        return (x_limit >> 3) + (1 + self.spare_cells)
-
-    def clocks(self, beats: int) -> int:
-        return self.cells(beats - 2) * self.per_cell + 5  # the timer takes those 5
+    @property
+    def shortest_line(self) -> int:
+        return self.line_beats if self.is_fixed else 1
 
 
-@dataclass(frozen=True)
-class WideFrames:
-    """Frames of `from_width` or more leave `more_lines` later, and have their own `line_time`."""
+# Between the input and a circuit whose work outlasts a line. From a frame's first beat on, the
+# input gives its size as `decode_size` does. The circuit tells whether a line may start, whether a
+# frame may, and by how many lines the frame is late.
+PACING = wiring.Signature(
+    dict.fromkeys(("x_limit", "y_limit"), Out(signed(17)))
+    | {"line_ready": In(1, init=1), "frame_ready": In(1, init=1), "lines": In(16)}
+)
 
-    from_width: int
-    more_lines: int
-    line_time: LineTime
+
+class Workload(Protocol):
+    """What such a circuit needs of a source that cannot wait, for frames of a `width` in pixels."""
+
+    def lines(self, width: int) -> int:
+        """By how many it is late."""
+
+    def line_clocks(self, width: int) -> int:
+        """Enough clocks from one line's first beat to the next's."""
+
+    def tail_clocks(self, width: int) -> int:
+        """Enough idle clocks after a frame."""
+
+    def keeps_up(self, mode: Timing, lanes: int) -> bool:
+        """Whether this raster will do. It may have less than the above."""
 
 
 class StageCircuit(wiring.Component):
@@ -73,8 +77,8 @@ class StageCircuit(wiring.Component):
     pixel of each pair.
 
     It may ask for blanking: `idle_after_line` clocks without any beat, and `idle_after_frame`
-    clocks without a real one, or a line's beats more if it `scans_blank_line`. With a `line_time`,
-    a frame must also have left before the next begins. One that has `wide` has the input `is_wide`.
+    clocks without a real one, or a line's beats more if it `scans_blank_line`. One with a
+    `workload` has the port `pacing`.
     """
 
     latency: int
@@ -84,8 +88,7 @@ class StageCircuit(wiring.Component):
     idle_after_line = 0
     idle_after_frame = 0
     scans_blank_line = False
-    line_time: LineTime | None = None
-    wide: WideFrames | None = None
+    workload: Workload | None = None
 
     def __init__(self, config: StageConfig, **more_ports: Any) -> None:
         self.config = config

@@ -14,7 +14,7 @@ from ..golden.pixels import check_width
 from ..golden.stages import Planes
 from ..golden.tuning import TABLE_ENTRY, Tuning
 from ..hdl import Chain, Design, Options
-from ..hdl.compatibility import check_video_frame
+from ..hdl.compatibility import as_built, check_video_frame
 from ..hdl.timing import Timing
 from ..hdl.top import for_harness
 from ..support.errors import InputError
@@ -25,7 +25,7 @@ from ..support.tools import find_tool
 from ..support.totals import Totals
 from .cocotb_host import Icarus, Verilator
 from .compiled import Compiled
-from .flushed import OrderedScoreboard, PacedScoreboard
+from .flushed import NetworkScoreboard, OrderedScoreboard, PacedScoreboard
 from .native import Native
 from .netlist import Netlist
 from .raster import Raster, VideoScoreboard, least_timing, pins_of
@@ -94,8 +94,9 @@ class Bench:
                 f"unknown simulator {simulator!r}: choose from {', '.join(SIMULATORS)}"
             )
         options = _sized(pipeline, options)
-        self.pipeline, self.options, self.stalls, self.trace = pipeline, options, stalls, trace
         self.chain = Chain(pipeline, options)
+        self.pipeline = pipeline = self.chain.pipeline
+        self.options, self.stalls, self.trace = options, stalls, trace
         if stalls and options.interface == "video":
             raise InputError(
                 "live video has no gaps or stalls: use --stalls with another interface"
@@ -147,7 +148,7 @@ class Bench:
 
     def tune(self, pipeline: Pipeline) -> None:
         """Write a tunable circuit's registers, and hold it against `pipeline` from now on."""
-        tuning = Tuning.of(pipeline)
+        tuning = Tuning.of(pipeline := as_built(pipeline, self.options))
         if not self.options.tunable or tuning.fingerprint != Tuning.of(self.pipeline).fingerprint:
             raise InputError("this circuit cannot be tuned to that model")
         entries = [(TABLE_ENTRY, each) for each in tuning.table.entries] if tuning.table else []
@@ -190,7 +191,8 @@ class Bench:
             return Scoreboard(traffic, self.design.latency, chain.edge, cycle)
         if chain.edge:
             return OrderedScoreboard(traffic, chain.latency, None, cycle)
-        return PacedScoreboard(traffic, chain, cycle, self._busy)
+        kind = PacedScoreboard if chain.blanking.overlaps else NetworkScoreboard
+        return kind(traffic, chain, cycle, self._busy)
 
     def _video_scoreboard(self, frames: list[np.ndarray]) -> Scoreboard:
         """With a `max_size`, a new mode's first frame is only measured, so it is not checked."""
@@ -235,7 +237,7 @@ class Bench:
                     board.give_up()
                     break
         if not self._is_video:
-            idle = max(blanking.timed_gap(widest), blanking.pause, pause) if blanking else 0
+            idle = max(blanking.frame_gap(widest), blanking.pause, pause) if blanking else 0
             self._run(board, self.design.latency + 2 + idle)
         if self.records:
             started = board.cycle

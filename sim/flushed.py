@@ -44,6 +44,22 @@ class PacedScoreboard(Scoreboard):
         return column
 
 
+class NetworkScoreboard(PacedScoreboard):
+    """For a network on `bare`, whose flush lines go as fast as its layers allow.
+
+    Beats leave in order, after their pixel came, and by the clock that the stated blanking gives.
+    """
+
+    def _timing(self, seen: Columns, came: np.ndarray) -> tuple[np.ndarray, Columns]:
+        clocks = self.cycle - self._start + np.arange(len(came))
+        gone = self.received + seen["o_valid"].cumsum(dtype=np.intp) - seen["o_valid"]
+        may, must = (
+            np.searchsorted(each, clocks, "right") > gone for each in (self._sending, self._leaving)
+        )
+        leaving = seen["o_valid"] & may | must
+        return seen["o_valid"], {"o_valid": leaving, "o_overrun": np.zeros_like(leaving)}
+
+
 class OrderedScoreboard(Scoreboard):
     """For streams with `ready`. Beats leave in order and after their pixel came, and a stalled one
     stays; the clock at which each leaves is the circuit's to choose.
@@ -71,7 +87,7 @@ def _beats(
     frames, start = [], -1
     for frame, (height, beats) in zip(traffic.frames, traffic.shapes, strict=True):
         width = frame.shape[1]
-        lines = blanking.at(width).lines
+        lines = blanking.lines_late(width)
         steps = np.ones((height + lines, beats), np.int64)
         steps[:height] = _gaps(busy, height * beats).reshape(height, beats)
         gaps = int(steps[height - 1, 1:].sum()) - beats + 1

@@ -18,8 +18,7 @@ def least_timing(chain: Chain, width: int, height: int) -> Timing:
     total = -(-width // lanes) + max(3 * _PORCH, blanking.idle_after_line(width) if blanking else 0)
     lines = 4
     if blanking:
-        flush = 0 if blanking.overlaps else blanking.at(width).lines
-        lines = max(lines, flush, -(-blanking.timed_gap(width) // total))
+        lines = max(lines, -(-blanking.frame_gap(width) // total))
     porch = _PORCH * lanes
     horizontal = Scan(width, porch, porch, total * lanes - width - 2 * porch)
     return Timing(f"{width}x{height}", horizontal, Scan(height, 1, 2, lines - 3))
@@ -34,7 +33,7 @@ class Raster:
     def __init__(self, timing: Timing, chain: Chain) -> None:
         self.timing, self._chain = timing, chain
         self.beats = timing.horizontal.in_beats(chain.options.lanes)
-        self.lines_late = chain.blanking.at(timing.size[0]).lines if chain.blanking else 0
+        self.lines_late = chain.blanking.lines_late(timing.size[0]) if chain.blanking else 0
         self.delay = Delay(self.lines_late * self.beats.total + chain.latency)
         self.has_locked = False  # the circuit has been sent all that it needs to follow it
 

@@ -1,5 +1,6 @@
 import operator
 import random
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -192,7 +193,7 @@ def blotches():
     return frame
 
 
-def _layer(rng, sources, level, channels, taps, wait, activation_bits, weight_bits, word):
+def _layer(rng, sources, level, channels, taps, wait, activation_bits, weight_bits, **_):
     """Random weights, with a shift and biases that keep most values inside their range.
 
     `sources` has the mean of each channel of each source.
@@ -209,7 +210,7 @@ def _layer(rng, sources, level, channels, taps, wait, activation_bits, weight_bi
 def random_network(blotches):
     """Makes a seeded network of any shape: levels, taps, skips, waits and widths."""
 
-    def make(seed, depth=4, top_level=2, **sizes):
+    def make(seed, depth=4, top_level=2, guides=1, **sizes):
         pick, rng = random.Random(seed), np.random.default_rng(seed)
         choices = {"activation_bits": (5, 6, 8), "weight_bits": (4, 5), "word": (4, 8)}
         sizes = {name: pick.choice(each) for name, each in choices.items()} | sizes
@@ -217,7 +218,8 @@ def random_network(blotches):
         guide = Table(axes, bits, rng.integers(0, 1 << bits, 256, np.uint8).tobytes())
         others = [Axis("y", 64, 4), Axis("cr", 32, 4, 100), Axis("b", 128, 2), Contrast(up=1)]
         others += [Contrast(left=1, step=8), Contrast(up=2, bits=5, step=4), Contrast(left=2)]
-        features = (guide, *pick.sample(others, pick.randint(5, 7)))
+        more = [Axis("y", 16, 16), replace(guide, entries=guide.entries[::-1])][: guides - 1]
+        features = (guide, *more, *pick.sample(others, pick.randint(5, 7)))[:8]
 
         def offsets():
             return tuple(pick.sample(range(-2, 2), pick.randint(1, 2)))
@@ -229,7 +231,7 @@ def random_network(blotches):
             is_inner = 0 < at < depth - 1
             sources = {at, pick.randint(min(1, at), at)}
             taps = tuple(Taps(each, offsets() if at else (0,), offsets()) for each in sources)
-            count = sizes["word"] * pick.randint(1, 3) if at < depth - 1 else 2
+            count = sizes["word"] * pick.randint(1, 3) if at < depth - 1 else 1 + guides
             level, wait = (pick.randint(0, most) * is_inner for most in (top_level, 1))
             layers.append(_layer(rng, means, level, count, taps, wait, **sizes))
             means.append(np.full(count, 1 << bits - 1))

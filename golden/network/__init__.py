@@ -25,7 +25,9 @@ from .layer import Layer, Taps
 __all__ = ["CELL", "CELL_BITS", "FEATURES", "Contrast", "Feature", "Layer", "Network", "Taps"]
 
 MOST_LAYERS = 24
-MOST_WEIGHTS = 1 << 17
+MOST_WEIGHTS = 1 << 19
+MOST_GUIDES = 3
+MOST_HALVINGS = 3
 _STRIP = 1 << 17  # pixels at a time, so that memory does not grow with every temporary
 
 
@@ -33,15 +35,16 @@ _STRIP = 1 << 17  # pixels at a time, so that memory does not grow with every te
 class Network:
     """`features` of each pixel are averaged over cells, and go through `layers`.
 
-    The first feature is a table, the guide. The last layer gives each cell two scores: for a pixel
-    whose guide is low, and high. A pixel's score is interpolated between the four nearest cells,
-    and then between those two by its guide. Below the frame, the last row of features repeats.
+    The last layer is the frame's context. It gives each cell a score for a pixel whose guides are
+    all zero, and one for each guide at full scale. The guides are the first features.
+    Below the frame, the last row of features repeats.
 
-    A frame that is `halves_from` wide or more (unless that is 0) is seen at half size: each block
-    of 2x2 pixels takes the score of its top right one.
+    The context is worked out on a frame that is halved until it is under `halves_from` wide, unless
+    that is 0. With `full_resolution`, each pixel is then scored by its own guides. Without it, a
+    frame is halved once at most, and blocks of 2x2 pixels take the score of their top right one.
 
-    `word` changes no result: the circuit reads that many channels at once, and computes
-    `word` x `word` products a clock.
+    The rest changes no result. The circuit reads a `word` of channels in 2 clocks, and computes a
+    `group` of channels at once, or two words if that is 0. Up to `dsps` DSPs multiply.
     """
 
     features: tuple[Feature, ...]
@@ -51,6 +54,11 @@ class Network:
     word: int = 8
     standard: str = "opencv"
     halves_from: int = 0
+    full_resolution: bool = False
+    group: int = 0
+    dsps: int = 28
+
+    OPTIONAL = ("full_resolution", "group", "dsps")  # in files and fingerprints, only if changed
 
     def __post_init__(self) -> None:
         check_standard(self.standard)
@@ -60,12 +68,12 @@ class Network:
             raise InputError("an activation and two weights may have 18 bits together")
         if self.halves_from and not 2 * CELL <= self.halves_from < 1 << 16:
             raise InputError(f"halves_from is 0, or a width from {2 * CELL} to 65,535")
-        if self.word not in (4, 8):
-            raise InputError(f"a network's word is 4 or 8 channels, not {self.word}")
+        if self.word not in (4, 8, 16, 32):
+            raise InputError(f"a network's word is 4, 8, 16 or 32 channels, not {self.word}")
+        if self.group not in (0, max(8, self.word), 2 * self.word) or self.dsps < 0:
+            raise InputError("a group is one word or two, and at least 8; dsps is at least 0")
         if not 1 <= len(self.features) <= FEATURES or not isinstance(self.features[0], Table):
             raise InputError(f"a network has 1 to {FEATURES} features, and the first is a table")
-        if self.guide.score_bits > 4:
-            raise InputError("the first table, the guide, may have 4 bits")
         if not 2 <= len(self.layers) <= MOST_LAYERS or self.weight_count > MOST_WEIGHTS:
             raise InputError(
                 f"a network has 2 to {MOST_LAYERS} layers, and {MOST_WEIGHTS:,} weights"
@@ -84,8 +92,13 @@ class Network:
         first, last = self.layers[0], self.layers[-1]
         if first.level or first.wait or any(each.rows != (0,) for each in first.taps):
             raise InputError("the first layer is at level 0, reads row 0 alone, and does not wait")
-        if last.level or last.channels != 2:
-            raise InputError("the last layer is at level 0, and has 2 channels")
+        if last.level or not 1 <= last.channels - 1 <= min(MOST_GUIDES, len(self.features)):
+            raise InputError(
+                f"the last layer is at level 0, and has a channel more than the 1 to {MOST_GUIDES} "
+                "guides, which are the first features"
+            )
+        if any(isinstance(each, Contrast) or bits_of(each) > 4 for each in self.guides):
+            raise InputError("a guide is a table or an axis, and may have 4 bits")
         read = {each.source for layer in self.layers for each in layer.taps}
         if unread := set(range(1, len(self.layers))) - read:
             raise InputError(f"nothing reads layer {min(unread)}")
@@ -103,9 +116,8 @@ class Network:
             raise InputError(f"layer {number}: a weight has more than {self.weight_bits} bits")
 
     @property
-    def guide(self) -> Table:
-        assert isinstance(self.features[0], Table)
-        return self.features[0]
+    def guides(self) -> tuple[Feature, ...]:
+        return self.features[: self.layers[-1].channels - 1]
 
     @cached_property
     def levels(self) -> list[int]:
@@ -121,37 +133,44 @@ class Network:
     def weight_count(self) -> int:
         return sum(len(layer.weights) for layer in self.layers)
 
-    def halves(self, width: int) -> bool:
-        return 0 < self.halves_from <= width
+    @property
+    def halving_widths(self) -> list[int]:
+        """From each of these widths on, a frame is halved once more."""
+        count = bool(self.halves_from) * (MOST_HALVINGS if self.full_resolution else 1)
+        return [self.halves_from << each for each in range(count)]
+
+    def halvings(self, width: int) -> int:
+        return sum(width >= each for each in self.halving_widths)
 
     def as_seen(self, plane: np.ndarray) -> np.ndarray:
         """Of a frame that it halves, each block's top right pixel."""
-        if not self.halves(width := plane.shape[1]):
-            return plane
-        return plane[::2].take(np.minimum(np.arange(1, width + 1, 2), width - 1), 1)
+        side = 1 << self.halvings(width := plane.shape[1])
+        columns = np.arange(side - 1, width + side - 1, side)
+        return plane[::side].take(columns, 1, mode="clip") if side > 1 else plane
 
     def score(self, pixels: Pixels) -> np.ndarray:
-        height, width = pixels.shape
-        if not self.halves(width):
-            return self._score(pixels)
-        half = {name: self.as_seen(plane) for name, plane in pixels.items()}
-        score = self._score(Pixels(half, pixels.standard))
-        return score.repeat(2, 1)[:, :width].repeat(2, 0)[:height]
+        """From the frame's own context."""
+        (height, width), context = pixels.shape, self.context(pixels)
+        if self.full_resolution or not self.halvings(width):
+            return self.score_from(context, pixels)
+        blocks = self._blend(context, self._seen(pixels), 0)
+        return blocks.repeat(2, 1)[:, :width].repeat(2, 0)[:height]
 
-    def _score(self, pixels: Pixels) -> np.ndarray:
+    def score_from(self, context: np.ndarray, pixels: Pixels) -> np.ndarray:
+        """From the context of any frame of the same size, at full resolution."""
+        return self._blend(context, pixels, self.halvings(pixels.shape[1]))
+
+    def context(self, pixels: Pixels) -> np.ndarray:
+        """The last layer's cells."""
+        pixels, cells = self._seen(pixels), []
         height, width = pixels.shape
         lines = CELL * max(1, _STRIP // (CELL * width))
-        guide, cells = np.empty(pixels.shape, np.uint8), []
-        for top in range(0, height, lines):
-            planes = self._measure(pixels, top, top + lines)
-            guide[top : top + lines] = planes[0]
-            if not top or len(planes[0]) >= CELL:
-                cells.append(cell_means(planes, self.features, self.activation_bits))
-        ends = self.cell_scores(np.concatenate(cells), height)
-        ends = np.moveaxis(ends, -1, 0).astype(np.int16, "C") << 8 - self.activation_bits
-        for top in range(0, height, lines):
-            guide[top : top + lines] = self._blend(ends, guide[top : top + lines], top)
-        return guide
+        for top in range(0, max(1, height - CELL + 1), lines):
+            above = min(top, FARTHEST_CONTRAST)
+            strip = _strip(pixels, top - above, top + lines)
+            planes = [measure(feature, strip)[above:] for feature in self.features]
+            cells.append(cell_means(planes, self.features, self.activation_bits))
+        return self.cell_scores(np.concatenate(cells), height)
 
     def rows_needed(self, height: int) -> list[int]:
         """The rows of cells of each source that a frame's scores depend on."""
@@ -171,22 +190,38 @@ class Network:
             sources.append(layer.apply(sources, levels, count, self.activation_bits))
         return sources[-1]
 
-    def _measure(self, pixels: Pixels, top: int, bottom: int) -> list[np.ndarray]:
-        above = min(top, FARTHEST_CONTRAST)
-        strip = Pixels({k: v[top - above : bottom] for k, v in pixels.items()}, pixels.standard)
-        return [measure(feature, strip)[above:] for feature in self.features]
+    def _seen(self, pixels: Pixels) -> Pixels:
+        if not self.halvings(pixels.shape[1]):
+            return pixels
+        return Pixels({k: self.as_seen(plane) for k, plane in pixels.items()}, pixels.standard)
 
-    def _blend(self, ends: np.ndarray, guide: np.ndarray, top: int) -> np.ndarray:
-        y, x = top + np.arange(len(guide)), np.arange(guide.shape[1])
-        low, high = (_between_cells(_between_cells(each, y, 0), x, 1) for each in ends)
-        return _between(low, high, guide, bits_of(self.guide))
+    def _blend(self, context: np.ndarray, pixels: Pixels, halvings: int) -> np.ndarray:
+        """The scores are interpolated between the four nearest cells, and mixed by the guides."""
+        height, width = pixels.shape
+        cells = np.moveaxis(context, -1, 0).astype(np.int16, "C") << 8 - self.activation_bits
+        score, lines = np.empty(pixels.shape, np.uint8), max(1, _STRIP // width)
+        for top in range(0, height, lines):
+            strip = _strip(pixels, top, top + lines)
+            y, x = top + np.arange(strip.shape[0]), np.arange(width)
+            base, *ends = (
+                _between_cells(_between_cells(each, y, 0, halvings), x, 1, halvings)
+                for each in cells
+            )
+            change = sum(
+                (end - base) * (measure(guide, strip).astype(np.int16) << 4 - bits_of(guide))
+                for end, guide in zip(ends, self.guides, strict=True)
+            )
+            score[top : top + lines] = np.clip(base + (change >> 4), 0, 255)
+        return score
 
 
-def _between_cells(cells: np.ndarray, pixels: np.ndarray, axis: int) -> np.ndarray:
-    after, share = np.divmod(pixels + CELL // 2, CELL)
+def _strip(pixels: Pixels, top: int, bottom: int) -> Pixels:
+    return Pixels({name: plane[top:bottom] for name, plane in pixels.items()}, pixels.standard)
+
+
+def _between_cells(cells: np.ndarray, pixels: np.ndarray, axis: int, halvings: int) -> np.ndarray:
+    side = CELL << halvings
+    after, share = np.divmod(pixels + side // 2, side)
     near, far = (cells.take(at, axis, mode="clip") for at in (after - 1, after))
-    return _between(near, far, np.expand_dims(share.astype(np.int16), 1 - axis), CELL_BITS)
-
-
-def _between(start: np.ndarray, end: np.ndarray, share: np.ndarray, bits: int) -> np.ndarray:
-    return start + ((end - start) * share >> bits)
+    share = np.expand_dims(share.astype(np.int16), 1 - axis)
+    return near + ((far - near) * share >> CELL_BITS + halvings)

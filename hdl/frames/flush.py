@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ..flops import delayed, load_enable
 from ..options import Options
-from ..stage import marked_beat
+from ..stage import PACING, marked_beat
 from ..streams import Fields
 from .blanking import SHORTEST_LINE, Blanking, BlankingTimer
 from .repair import whole_beat
@@ -19,7 +19,7 @@ class Flush(wiring.Component):
     the `blanking`. After each frame it inserts the lines that flush the line buffers.
 
     With `overlaps`, a frame as wide as the one before starts at any line of that one's flush.
-    `is_wide` is the timer's.
+    `pacing` is the timer's.
     """
 
     def __init__(
@@ -29,7 +29,7 @@ class Flush(wiring.Component):
         self._overlaps = overlaps and blanking.overlaps and blanking.lines > 0
         taken, given = whole_beat(fields, options), marked_beat(fields, options.lanes)
         streams = {"i": In(stream.Signature(taken)), "o": Out(stream.Signature(given))}
-        super().__init__(streams | {"is_wide": Out(1)})
+        super().__init__(streams | {"pacing": Out(PACING)})
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o, blanking = Module(), self.i, self.o, self._blanking
@@ -56,8 +56,8 @@ class Flush(wiring.Component):
             timer.end.eq(o.p.end),
             timer.sized.eq(passing & between_frames),
             timer.gap_passes.eq(~timer.flushing | moved & blanking.is_steady),
-            self.is_wide.eq(timer.is_wide),
         ]
+        wiring.connect(m, timer.pacing, wiring.flipped(self.pacing))
         with m.If(~flushing | o.ready):
             m.d.sync += beats_left.eq(Mux(flushing, beats_left - 1, timer.frame_x_limit))
 
@@ -72,7 +72,7 @@ class Flush(wiring.Component):
             load_enable(moves, between_frames, i.p.end),
             load_enable(moves & i.p.last, top, i.p.end),
         ]
-        if blanking.lines:
+        if blanking.lines_late(1):
             starts = may_start & between_frames & timer.flushing & ~is_clear
             m.d.sync += flushing.eq(starts | flushing & ~(o.ready & beats_left[-1]))
         return m
@@ -83,7 +83,7 @@ class Flush(wiring.Component):
         i, offered = self.i, delayed(m, self.i.valid & ~self.i.ready, 1, "offered", reset=True)
         if self._options.size:
             return Const(self._options.line_beats < SHORTEST_LINE), offered
-        m.d.comb += timer.x_limit.eq(i.p.x_limit)
+        m.d.comb += [timer.x_limit.eq(i.p.x_limit), timer.y_limit.eq(i.p.y_limit)]
         # Only the sign and the upper bits are tested: a comparison is a slow carry chain.
         is_narrow = i.p.x_limit[-1] | ~i.p.x_limit[1:].any()
         return is_narrow, offered & delayed(m, i.p.x_limit == timer.frame_x_limit, 1, "as_wide")

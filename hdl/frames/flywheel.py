@@ -46,16 +46,13 @@ class SyncDelay(wiring.Component):
     """Gives each edge of `i` on `o`, `lines` lines and `clocks` clocks later, with no line buffer.
 
     For each direction, a counter keeps the place of the last edge within a line, by a `Flywheel`'s
-    `period`, and a shift register has a bit for each line on the way. With `is_long` it takes
-    `more_lines` more. `clocks` is at least `SHORTEST_DELAY`, and less than a line.
-    `edge` is high a clock after `i` changes.
+    `period`, and a shift register has a bit for each line on the way. `clocks` is at least
+    `SHORTEST_DELAY`, and less than a line. `edge` is high a clock after `i` changes.
     """
 
-    def __init__(self, bits: int, clocks: int, lines: int, more_lines: int) -> None:
-        self._clocks, self._lines, self._more_lines = clocks, lines, more_lines
-        super().__init__(
-            {"i": In(1), "is_long": In(1), "period": In(bits), "o": Out(1), "edge": Out(1)}
-        )
+    def __init__(self, bits: int, clocks: int, lines: int) -> None:
+        self._clocks, self._lines = clocks, lines
+        super().__init__({"i": In(1), "period": In(bits), "o": Out(1), "edge": Out(1)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -82,7 +79,7 @@ class SyncDelay(wiring.Component):
         with m.If(edge):
             m.d.sync += [left.eq(self._clocks - SHORTEST_DELAY), counts.eq(1)]
             m.d.sync += [was_zero.eq(0), is_there.eq(0)]
-        pending = Signal(1 + self._lines + self._more_lines, name=f"{name}_pending")
+        pending = Signal(1 + self._lines, name=f"{name}_pending")
         moves = is_there.as_signed()  # as gates, for the reason that `load_enable` gives
         m.d.sync += pending.eq(pending << 1 & moves | pending & ~moves | edge)
-        return is_there & Mux(self.is_long, pending[-1], pending[self._lines])
+        return is_there & pending[-1]

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ..flops import delayed, equal_parts, load_enable, plus_one
 from ..options import Options
 from ..streams import MARKS, Fields, beat
-from .size import fixed_size, size_fields, x_limit_shape
+from .size import fixed_size, size_fields
 
 
 def sized_beat(fields: Fields, options: Options) -> data.StructLayout:
@@ -19,9 +19,9 @@ def sized_beat(fields: Fields, options: Options) -> data.StructLayout:
 
 
 def whole_beat(fields: Fields, options: Options) -> data.StructLayout:
-    """A beat whose marks can be trusted. With a `max_size`, it has its frame's `x_limit`."""
-    x_limit = {"x_limit": x_limit_shape(options)} if options.max_size else {}
-    marks: dict[str, Any] = {**MARKS, "end": 1, "padding": options.lanes, **x_limit}
+    """A beat whose marks can be trusted. With a `max_size`, it has its frame's limits."""
+    limits = {k: shape for k, shape in size_fields(options).items() if k.endswith("limit")}
+    marks: dict[str, Any] = {**MARKS, "end": 1, "padding": options.lanes, **limits}
     return beat(fields, options.lanes, marks)
 
 
@@ -125,7 +125,7 @@ class FrameRepair(wiring.Component):
             o.p.padding.eq(Mux(is_full, shown["padding"], 0)),
         ]
         if self._options.max_size:
-            m.d.comb += o.p.x_limit.eq(shown["x_limit"])
+            m.d.comb += [o.p.x_limit.eq(shown["x_limit"]), o.p.y_limit.eq(shown["y_limit"])]
         return m
 
     def _sizes(self, m: Module, loads: Value) -> tuple[Any, Any]:

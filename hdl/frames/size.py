@@ -20,12 +20,16 @@ def size_fields(options: Options) -> dict[str, Shape | int]:
 
 
 def _shapes(options: Options) -> dict[str, Shape | int]:
-    limits = {"x_limit": x_limit_shape(options), "y_limit": _limit_shape(options.frame[1])}
+    limits = {"x_limit": x_limit_shape(options), "y_limit": y_limit_shape(options)}
     return {**limits, "padding": options.lanes, "two_beats": 1, "two_lines": 1}
 
 
 def x_limit_shape(options: Options) -> Shape:
     return _limit_shape(options.line_beats)
+
+
+def y_limit_shape(options: Options) -> Shape:
+    return _limit_shape(options.frame[1])
 
 
 def _limit_shape(count: int) -> Shape:

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ..flops import delayed, equal, load_enable, plus_one
 from ..options import Options
-from ..stage import marked_beat
+from ..stage import PACING, marked_beat
 from ..streams import free_running
 from .blanking import Blanking, BlankingTimer
 from .flywheel import Flywheel, SyncDelay
@@ -40,7 +40,7 @@ class VideoLock(wiring.Component):
     def __init__(self, blanking: Blanking, options: Options, vsync_clocks: int) -> None:
         self._blanking, self._options, self._vsync_clocks = blanking, options, vsync_clocks
         self._bits = (longest_line(blanking, options) - 1).bit_length()
-        given = dict.fromkeys(("late_vsync", "overrun", "is_wide"), Out(1))
+        given = dict.fromkeys(("late_vsync", "overrun"), Out(1)) | {"pacing": Out(PACING)}
         marks = Out(free_running(marked_beat({}, options.lanes)))
         taken = {"de": In(1), "vsync": In(1)}
         super().__init__({**taken, **given, "restart": Out(1, init=1), "o": marks})
@@ -48,10 +48,7 @@ class VideoLock(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m, o, blanking = Module(), self.o, self._blanking
         m.submodules.flywheel = flywheel = Flywheel(self._bits)
-        more_lines = blanking.wide.more_lines if blanking.wide else 0
-        m.submodules.vsync = vsync = SyncDelay(
-            self._bits, self._vsync_clocks, blanking.lines, more_lines
-        )
+        m.submodules.vsync = vsync = SyncDelay(self._bits, self._vsync_clocks, blanking.lines)
         timer = BlankingTimer(blanking, self._options)
         m.submodules.timer = ResetInserter(self.restart)(timer)
         de = [self.de]
@@ -111,13 +108,12 @@ class VideoLock(wiring.Component):
             flywheel.measures.eq(is_top),
             vsync.i.eq(self.vsync),
             vsync.period.eq(flywheel.period),
-            vsync.is_long.eq(timer.is_wide),
             timer.valid.eq(o.valid),
             timer.last.eq(o.p.last),
             timer.end.eq(o.p.end),
             self.late_vsync.eq(vsync.o),
-            self.is_wide.eq(timer.is_wide),
         ]
+        wiring.connect(m, timer.pacing, wiring.flipped(self.pacing))
         return m
 
     def _size(

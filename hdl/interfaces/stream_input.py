@@ -14,6 +14,7 @@ from ..frames.flush import Flush
 from ..frames.repair import FrameRepair, sized_beat
 from ..frames.size import decode_size, size_fields, size_ports
 from ..options import Options
+from ..stage import PACING
 from ..streams import MARKS, Fields, beat, copy_fields, fields_of, free_running
 from .skid_buffer import SkidBuffer
 
@@ -27,7 +28,7 @@ def input_beat(fields: Fields, options: Options) -> data.StructLayout:
 class _Input(wiring.Component):
     """Takes a source's beats on `i`, and gives them on `o`, one a clock, `latency` clocks later.
 
-    `restart` resets the stages, `overrun` tells of a lost beat, and `is_wide` is `Flush`'s.
+    `restart` resets the stages, `overrun` tells of a lost beat, and `pacing` is `Flush`'s.
     """
 
     latency: int
@@ -35,7 +36,7 @@ class _Input(wiring.Component):
     def __init__(self, fields: Fields, options: Options, can_wait: bool, given: Any) -> None:
         self._fields, self._options = fields, options
         taken = stream.Signature(input_beat(fields, options), always_ready=not can_wait)
-        status = dict.fromkeys(("restart", "overrun", "is_wide"), Out(1))
+        status = dict.fromkeys(("restart", "overrun"), Out(1)) | {"pacing": Out(PACING)}
         super().__init__({"i": In(taken), "o": Out(given), **status})
 
     def _decode(self, m: Module, sink: Any) -> None:
@@ -103,7 +104,8 @@ class BareInput(_Input):
         early, late = self._registered(m, 2)
         for source, sink in ((late, repair.i), (repair.o, flush.i), (flush.o, self.o)):
             m.d.comb += copy_fields(source, sink)
-        m.d.comb += [repair.o.ready.eq(1), flush.o.ready.eq(1), self.is_wide.eq(flush.is_wide)]
+        m.d.comb += [repair.o.ready.eq(1), flush.o.ready.eq(1)]
+        wiring.connect(m, flush.pacing, wiring.flipped(self.pacing))
 
         # Beats that are still in the two registers may belong to a frame that is not yet known.
         starts, is_crowded = i.valid & i.p.first, early.valid | late.valid
@@ -130,12 +132,13 @@ class StalledInput(_Input):
         m, i, options = Module(), self.i, self._options
         m.submodules.flush = flush = self._flush
         wiring.connect(m, flush.o, wiring.flipped(self.o))
-        m.d.comb += self.is_wide.eq(flush.is_wide)
+        wiring.connect(m, flush.pacing, wiring.flipped(self.pacing))
         if options.interface == "board":
             m.d.comb += [*copy_fields(i, flush.i), i.ready.eq(flush.i.ready)]
-            if "x_limit" in fields_of(flush.i):
-                x_limit = decode_size(i.p.width, i.p.height, options.lanes)["x_limit"]
-                m.d.comb += flush.i.p.x_limit.eq(delayed(m, x_limit, 1, "x_limit"))
+            if options.max_size:
+                size = decode_size(i.p.width, i.p.height, options.lanes)
+                for name in "x_limit", "y_limit":
+                    m.d.comb += flush.i.p[name].eq(delayed(m, size[name], 1, name))
             return m
         m.submodules.skid = skid = SkidBuffer(sized_beat(self._fields, options))
         m.submodules.repair = repair = FrameRepair(self._fields, options, True, True)

@@ -13,7 +13,7 @@ from ..frames.blanking import Blanking
 from ..frames.flywheel import SHORTEST_DELAY
 from ..frames.video_lock import VideoLock
 from ..options import Options
-from ..stage import marked_beat
+from ..stage import PACING, marked_beat
 from ..streams import Fields, beat, copy_fields, fields_of, free_running
 
 _SYNCS = {"de": 1, "hsync": 1, "vsync": 1}
@@ -33,7 +33,7 @@ class VideoInput(wiring.Component):
 
     The pixels come `skew` clocks sooner than their marks. Each run of DE is a line, and any edge of
     VSYNC ends a frame, so either polarity will do. With a `blanking`, a `VideoLock` adds flush
-    lines and drives `restart`, `overrun` and `is_wide`. `hsync` and `vsync` are as late as the
+    lines and drives `restart`, `overrun` and `pacing`. `hsync` and `vsync` are as late as the
     pixels will be after the flush lines and `more_latency` clocks.
     """
 
@@ -49,9 +49,9 @@ class VideoInput(wiring.Component):
         self.latency = max(skew, VideoLock.latency) if blanking else 1
         self._pixel_latency, self._sync_latency = self.latency - skew, self.latency + more_latency
         given = (marked_beat if blanking else beat)(fields, options.lanes)
-        status = dict.fromkeys(("hsync", "vsync", "restart", "overrun", "is_wide"), Out(1))
+        status = dict.fromkeys(("hsync", "vsync", "restart", "overrun"), Out(1))
         ports = {"i": In(video(fields, options.lanes)), "o": Out(free_running(given))}
-        super().__init__(ports | status)
+        super().__init__(ports | status | {"pacing": Out(PACING)})
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o
@@ -87,28 +87,29 @@ class VideoInput(wiring.Component):
             ),
             self.restart.eq(lock.restart),
             self.overrun.eq(lock.overrun),
-            self.is_wide.eq(lock.is_wide),
         ]
+        wiring.connect(m, lock.pacing, wiring.flipped(self.pacing))
 
 
 class VideoOutput(wiring.Component):
-    """Turns the beats on `i` into video on `o`, one a clock, a clock later.
+    """Turns the beats on `i` into video on `o`, one a clock, `latency` clocks later.
 
     Pixels are zero outside DE. `hsync` and `vsync` only pass through.
     """
 
-    latency = 1
-
     def __init__(self, taken: data.Layout, fields: Fields, lanes: int) -> None:
-        self._fields = fields
+        # A picture's pins lie far apart, so what blanks them must come straight from a register.
+        self._fields, self.latency = fields, 1 + ("r" in fields and "real" in dict(taken))
         syncs = {"hsync": In(1), "vsync": In(1)}
         super().__init__({"i": In(free_running(taken)), "o": Out(video(fields, lanes)), **syncs})
 
     def elaborate(self, platform: Any) -> Module:
         m, i, o = Module(), self.i, self.o
         shown = i.valid & i.p.real if "real" in fields_of(i) else i.valid
+        shown = delayed(m, shown, self.latency - 1, "shown", reset=True)
         m.d.comb += o.de.eq(delayed(m, shown, 1, "de", reset=True))
         for name in self._fields:
-            m.d.comb += o[name].eq(delayed(m, i.p[name] & shown.as_signed(), 1, name, reset=True))
+            pixel = delayed(m, i.p[name], self.latency - 1, f"{name}_early")
+            m.d.comb += o[name].eq(delayed(m, pixel & shown.as_signed(), 1, name, reset=True))
         m.d.comb += [o.hsync.eq(self.hsync), o.vsync.eq(self.vsync)]
         return m

@@ -1,19 +1,21 @@
 # amaranth: UnusedElaboratable=no
 """The network engine as a circuit. docs/network.md lists its parts."""
 
-from dataclasses import replace
-
 from ...golden import Network
-from ..stage import StageCircuit, StageConfig
+from ..options import Options
+from ..stage import StageConfig
 from .circuit import NetworkCircuit
-from .decimator import Decimator
 
 
-def network_circuit(network: Network, config: StageConfig) -> StageCircuit:
-    """The network's stage, with a `Decimator` around it if frames can be wide enough to halve."""
-    width, height = config.size
-    if not network.halves(width):
-        return NetworkCircuit(network, config)
-    seen = max(network.halves_from - 1, -(-width // 2)), height
-    halved = replace(config, size=seen, shortest_line=1, is_raster=False)  # its lines have gaps
-    return Decimator(NetworkCircuit(network, halved), config, network.halves_from)
+def network_circuit(
+    network: Network, previous_frame: bool, options: Options, config: StageConfig
+) -> NetworkCircuit:
+    """It has twice the multipliers if it then keeps up with more modes of video."""
+    abreast = (1, 2) if options.interface == "video" else (1,)
+    circuits = (NetworkCircuit(network, previous_frame, each, config) for each in abreast)
+    return max(circuits, key=lambda circuit: _modes_kept_up(circuit, options))
+
+
+def _modes_kept_up(circuit: NetworkCircuit, options: Options) -> int:
+    assert circuit.workload
+    return sum(circuit.workload.keeps_up(mode, options.lanes) for mode in options.modes)

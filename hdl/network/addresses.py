@@ -12,7 +12,7 @@ from ..datapath import Node, Schedule, Sum, at_least, select
 from ..datapath.node import digits
 from ..datapath.rom import rom
 from ..flops import delayed
-from .layer_sequencer import per_layer
+from .layer_sequencer import layer_index, per_layer
 from .plan import Plan
 
 
@@ -27,19 +27,19 @@ class ActivationAddresses(wiring.Component):
     """Gives the `address` of `slot` and `column` in the ring buffer of `level`, one a clock.
 
     `address` follows `slot` and `level` by `latency` clocks, and `column` comes `column_latency`
-    clocks after those two. In the clock after `band_starts`, the rings that are due at `step`
-    advance. The one-hot `layer` is the layer that reads or writes.
+    clocks after those two. In the clock after `step_starts`, the rings that are due at `step`
+    advance. `layer` is the one that reads or writes.
     """
 
-    def __init__(self, plan: Plan, width: int, column_bits: int, step_bits: int) -> None:
+    def __init__(self, plan: Plan, columns: int, column_bits: int, step_bits: int) -> None:
         self._plan, levels = plan, range(plan.top_level + 1)
         self._sizes = [max(1, plan.slots(level)) for level in levels]
-        self.depth = max(2, plan.ring_words(width))
+        self.depth = max(2, plan.ring_words(columns))
         super().__init__(
             {
-                "band_starts": In(1),
+                "step_starts": In(1),
                 "step": In(step_bits),
-                "layer": In(len(plan.network.layers)),
+                "layer": In(layer_index(plan)),
                 "level": In(max(1, plan.top_level.bit_length())),
                 "slot": In(range(max(2, *self._sizes))),
                 "column": In(column_bits),
@@ -54,11 +54,11 @@ class ActivationAddresses(wiring.Component):
         slot = Sum.of(wrapped.within(0, max(self._sizes) - 1).node())
 
         # In units of the coarsest level's pitch, finer levels' slots are longer by powers of two.
-        pitch = plan.pitch(plan.top_level, width)
+        pitch = plan.pitch(plan.top_level, columns)
         slot *= 1 << plan.top_level
         for at, bit in enumerate(digits(level, 1)):
             slot = select(bit, (slot / (1 << (1 << at))).floor(), slot)
-        start = Sum.of(rom(level, tuple(plan.ring_words(width, below) for below in levels)))
+        start = Sum.of(rom(level, tuple(plan.ring_words(columns, below) for below in levels)))
         self.column_latency = 3
         column = Node("column", lambda: self.column, (), 0, (1 << column_bits) - 1, clocks=4)
         self._address = (slot * pitch + start + Sum.of(column)).node()
@@ -66,7 +66,7 @@ class ActivationAddresses(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, turns = Module(), []
-        starts = delayed(m, self.band_starts, 1, "starts", reset=True)
+        starts = delayed(m, self.step_starts, 1, "starts", reset=True)
         for level, size in enumerate(self._sizes):
             turn = Signal(range(-size, 0), init=-1, name=f"turn{level}")
             wraps = delayed(m, turn == -size, 1, "wraps")

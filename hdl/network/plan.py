@@ -1,6 +1,6 @@
 """When the circuit computes each layer's rows, and where it keeps them.
 
-A band is the 8 lines of one row of cells. Step t runs while band t + 1 comes in, and computes one
+A band is the 8 lines of one row of cells. Step t starts once band t has come in, and computes one
 row of each layer that is due: row j of a layer at step (j << level) + lag.
 
 The layers of one level share a ring buffer of slots. A slot holds one word of channels for a whole
@@ -18,9 +18,13 @@ FEWEST_TERMS = 4  # of a group, so that its sums have left before the next are r
 
 @dataclass(frozen=True)
 class Plan:
-    """A network's schedule and memory map. In its lists, 0 is the features and n is layer n."""
+    """A network's schedule and memory map. In its lists, 0 is the features and n is layer n.
+
+    Rows are computed `abreast` cells at a time: 1, or 2 that share their weights.
+    """
 
     network: Network
+    abreast: int = 1
 
     @cached_property
     def lags(self) -> list[int]:
@@ -29,12 +33,18 @@ class Plan:
         for layer in self.network.layers:
             ready = (lags[source] + (row << levels[source]) for source, row, _ in layer.offsets())
             lags.append(max(0, *ready) + layer.wait)
-        return lags
+        # A cell of the previous frame is read until half a band after the first step could start.
+        return [*lags[:-1], max(1, lags[-1])]
 
     @property
     def lines(self) -> int:
-        """The delay in lines: the last lag, a band to fill, one to compute, and half to blend."""
+        """Its own context's delay: the lag, a band to fill, one to compute and half to blend."""
         return (self.lags[-1] + 2) * CELL + CELL // 2
+
+    @property
+    def group(self) -> int:
+        """The channels that are computed at once."""
+        return self.network.group or 2 * self.network.word
 
     @property
     def top_level(self) -> int:
@@ -69,27 +79,22 @@ class Plan:
         levels = self.network.levels[:before]
         return sum(self.rows_kept[n] * self.words(n) for n, at in enumerate(levels) if at == level)
 
-    def pitch(self, level: int, width: int) -> int:
-        """The number of addresses in one slot, for frames up to `width`."""
-        return -(-max(1, width // CELL) >> self.top_level) << self.top_level - level
+    def passes(self, level: int, columns: int) -> int:
+        """How often a layer of this level runs its terms, for one row."""
+        return -(-columns // (self.abreast << level))
 
-    def ring_words(self, width: int, below: int | None = None) -> int:
+    def pitch(self, level: int, columns: int) -> int:
+        """The number of addresses in one slot, for rows of up to `columns` cells at level 0."""
+        return self.passes(self.top_level, columns) * self.abreast << self.top_level - level
+
+    def ring_words(self, columns: int, below: int | None = None) -> int:
         """The words in all rings, or in those of the levels `below`."""
         levels = range(self.top_level + 1 if below is None else below)
-        return sum(self.slots(level) * self.pitch(level, width) for level in levels)
+        return sum(self.slots(level) * self.pitch(level, columns) for level in levels)
 
     def terms_per_group(self, layer: Layer) -> int:
-        """A term is one word of inputs, and a group two words of outputs."""
-        return max(FEWEST_TERMS, layer.matrix.shape[1] // self.network.word)
+        """A term is one word of inputs."""
+        return max(FEWEST_TERMS, sum(self.words(source) for source, _, _ in layer.offsets()))
 
     def terms(self, layer: Layer) -> int:
-        return self.terms_per_group(layer) * -(-layer.channels // (2 * self.network.word))
-
-    @cached_property
-    def loads(self) -> list[float]:
-        """The clocks for each cell of level 0, at each step of one period."""
-        loads = [0.0] * (1 << self.top_level)
-        for number, layer in enumerate(self.network.layers, 1):
-            for step in self.steps(number):
-                loads[step] += CLOCKS_PER_TERM * self.terms(layer) / (1 << layer.level)
-        return loads
+        return self.terms_per_group(layer) * -(-layer.channels // self.group)

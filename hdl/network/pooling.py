@@ -8,39 +8,42 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2, exact_log2
 
-from ...golden import Network
 from ...golden.network import CELL, CELL_BITS, FEATURES
 from ..flops import delayed, load_enable
 from ..ram import Ram
-from .line_tracker import LINE
+from .geometry import Geometry
+from .line_tracker import line_layout
 
 
 class AveragePool(wiring.Component):
-    """Sums `values` over cells, one beat a clock, and keeps the means of the last whole band.
+    """Sums `values` over cells, one beat a clock, and queues the means of `banks` rows of them.
 
-    `valid` and `last` mark the beats, and `values` must be zero between them. It needs
+    `valid` and `last` come a clock ahead of `values`, which must be zero between beats. It needs
     `idle_after_line` clocks of blanking. `last_column` is the number of the last whole cell.
 
-    `r_data` is word `r_word` of cell `r_column`, 2 clocks later. A band's means can be read while
-    the next band comes in.
+    `row_pooled` puts the means so far into the queue, and `takes_row` moves on to the next in it.
+    `r_data` is word `r_word` of that row's cell `r_column`, `latency` clocks later.
     """
 
-    lead = 1  # `valid` and `last` come so many clocks ahead of `values`
+    latency = 1 + Ram.latency
     idle_after_line = FEATURES + Ram.latency + 6
 
-    def __init__(self, network: Network, values: data.StructLayout, width: int) -> None:
-        self._network, self._columns = network, max(1, width // CELL)
-        column = max(1, ceil_log2(self._columns))
+    def __init__(self, geometry: Geometry, values: data.StructLayout, least_banks: int) -> None:
+        self._columns, network = geometry.columns, geometry.network
+        self._word, self._bits = min(FEATURES, network.word), network.activation_bits
+        self._cell_bits = ceil_log2(least_banks * self._columns)
+        self.banks = (1 << self._cell_bits) // self._columns
+        column = range(self._columns)
+        pulses = dict.fromkeys(("valid", "last", "row_pooled", "takes_row"), In(1))
         super().__init__(
-            {
-                "valid": In(1),
-                "last": In(1),
+            pulses
+            | {
                 "values": In(values),
-                "line": In(LINE),
+                "line": In(line_layout(geometry)),
                 "last_column": Out(column),
                 "r_column": In(column),
-                "r_word": In(exact_log2(FEATURES // network.word)),
-                "r_data": Out(network.word * network.activation_bits),
+                "r_word": In(exact_log2(FEATURES // self._word)),
+                "r_data": Out(self._word * self._bits),
             }
         )
 
@@ -62,12 +65,12 @@ class AveragePool(wiring.Component):
         leaving = Signal()
         m.d.sync += leaving.eq(leaves | leaving & ~place[: exact_log2(FEATURES)].all())
         m.d.sync += place.eq(Mux(line_ends, 0, place + leaving))
-        with m.If(leaving & self.line.top):
-            m.d.sync += self.last_column.eq(place[exact_log2(FEATURES) :])
+        with m.If(line_ends):
+            m.d.sync += self.last_column.eq(place[exact_log2(FEATURES) :] - 1)
 
         across = delayed(m, self._across(m, clears, leaves), Ram.latency + 1, "across")
         total = Signal(len(across) + CELL_BITS, reset_less=True)
-        m.submodules.sums = sums = Ram(len(total), max(2, self._columns) * FEATURES)
+        m.submodules.sums = sums = Ram(len(total), self._columns * FEATURES)
         goes_on = delayed(m, self.line.in_band != 0, 1, "goes_on")
         m.d.sync += total.eq(across + delayed(m, Mux(goes_on, sums.r_data, 0), 1, "above"))
         summed = delayed(m, leaving, Ram.latency + 2, "summed", reset=True)
@@ -76,7 +79,7 @@ class AveragePool(wiring.Component):
         m.d.sync += summed_place.eq(Mux(restarts, 0, summed_place + summed))
         m.d.comb += [sums.r_addr.eq(place), sums.w_addr.eq(summed_place)]
         m.d.comb += [sums.w_en.eq(summed), sums.w_data.eq(total)]
-        self._keep(m, total, summed, summed_place, restarts)
+        self._keep(m, total, summed, summed_place)
         return m
 
     def _across(self, m: Module, clears: Value, leaves: Value) -> Value:
@@ -92,25 +95,25 @@ class AveragePool(wiring.Component):
             behind = queued
         return behind
 
-    def _keep(self, m: Module, total: Value, summed: Value, place: Value, ends: Value) -> None:
-        """Write the means to two banks in turn. Flush lines do not, so the last band repeats."""
-        word, bits, line = self._network.word, self._network.activation_bits, self.line
-        counts = line.in_band.all() & (line.real | line.in_first_band)
-        counts = delayed(m, counts, 1, "counts")
-        bank, read_bank = Signal(), Signal(reset_less=True)
-        with m.If(line.in_band == 0):
-            m.d.sync += read_bank.eq(~bank)
-        m.d.sync += bank.eq(bank ^ ends & counts)
+    def _keep(self, m: Module, total: Value, summed: Value, place: Value) -> None:
+        """Every line writes its means, as a frame of less than a band has no other end."""
+        word, bits = self._word, self._bits
         means = Signal((word - 1) * bits, reset_less=True)
         newest = Cat(means, total.shift_left(bits)[-bits:])
         m.d.sync += means.eq(newest[bits:])
 
-        read = Cat(self.r_word, self.r_column, read_bank)
-        m.submodules.cells = cells = Ram(len(newest), 1 << len(read))
+        w_row = Signal(self._cell_bits, init=self._columns)
+        r_row = Signal(self._cell_bits)
+        for row, moves in (w_row, self.row_pooled), (r_row, self.takes_row):
+            with m.If(moves):
+                m.d.sync += row.eq(row + self._columns)
+        w_cell = delayed(m, w_row + place[exact_log2(FEATURES) :], 1, "w_cell")
+        read = Cat(self.r_word, r_row + self.r_column)
+        m.submodules.cells = cells = Ram(len(newest), 1 << len(self.r_word) + self._cell_bits)
         m.d.comb += [
-            cells.w_en.eq(summed & counts & place[: exact_log2(word)].all()),
-            cells.w_addr.eq(Cat(place[exact_log2(word) :], bank)),
+            cells.w_en.eq(summed & place[: exact_log2(word)].all()),
+            cells.w_addr.eq(Cat(place[exact_log2(word) : exact_log2(FEATURES)], w_cell)),
             cells.w_data.eq(newest),
-            cells.r_addr.eq(read),
+            cells.r_addr.eq(delayed(m, read, 1, "read")),
             self.r_data.eq(cells.r_data),
         ]

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from ...golden.network import Layer
+from ...golden.network import FEATURES, Layer
 from .plan import CLOCKS_PER_TERM, FEWEST_TERMS, Plan
 
 DRAIN_CLOCKS = FEWEST_TERMS * CLOCKS_PER_TERM  # in which a group's sums leave
@@ -14,7 +14,7 @@ DRAIN_CLOCKS = FEWEST_TERMS * CLOCKS_PER_TERM  # in which a group's sums leave
 
 @dataclass(frozen=True)
 class Program:
-    """Each layer computes a cell in groups of 2 words of channels, and a group term by term."""
+    """Each layer computes a cell in groups of channels, and a group term by term."""
 
     plan: Plan
 
@@ -59,18 +59,27 @@ class Program:
     @cached_property
     def weights(self) -> np.ndarray:
         """Indexed by clock, by the group's channel, and by input within the half word."""
-        lanes, half, rows = 2 * self._word, self._word // CLOCKS_PER_TERM, []
+        lanes, half, rows = self.plan.group, self._word // CLOCKS_PER_TERM, []
         for layer in self.plan.network.layers:
             shape = self._groups(layer) * lanes, self.plan.terms_per_group(layer) * self._word
-            whole = np.pad(layer.matrix, [(0, n) for n in np.subtract(shape, layer.matrix.shape)])
+            matrix = self._in_whole_words(layer)
+            whole = np.pad(matrix, [(0, n) for n in np.subtract(shape, matrix.shape)])
             by_clock = whole.reshape(self._groups(layer), lanes, -1, half).swapaxes(1, 2)
             rows.append(by_clock.reshape(-1, lanes, half))
         return np.concatenate(rows).astype(np.int64)
 
+    def _in_whole_words(self, layer: Layer) -> np.ndarray:
+        """The first layer reads the features, which may be less than a word."""
+        if layer.taps[0].source:
+            return layer.matrix
+        by_tap = layer.matrix.reshape(layer.channels, -1, FEATURES)
+        spare = -FEATURES % self._word
+        return np.pad(by_tap, [(0, 0), (0, 0), (0, spare)]).reshape(layer.channels, -1)
+
     @cached_property
     def biases(self) -> np.ndarray:
         """Indexed by the clock in which a sum drains, and by channel within that clock."""
-        lanes = 2 * self._word
+        lanes = self.plan.group
         rows = [
             np.pad(each.biases, (0, -each.channels % lanes)) for each in self.plan.network.layers
         ]

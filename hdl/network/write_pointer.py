@@ -8,22 +8,22 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..flops import delayed
-from .layer_sequencer import per_layer
+from .layer_sequencer import layer_index, per_layer
 from .plan import Plan
 from .program import DRAIN_CLOCKS
 
 
 class WritePointer(wiring.Component):
-    """Counts through the output words of the one-hot `layer`, starting again at `new_layer`.
+    """Counts through the output words of `layer`, starting again at `new_layer`.
 
     `group` pulses when a group's first word is ready, at most once in 8 clocks. `valid` is high in
     that same clock, with the word's `slot` and `column`. It is high again 4 clocks later for the
-    second word, if the layer has one left.
+    second word, if groups have two and the layer has one left.
     """
 
     def __init__(self, plan: Plan, slot_bits: int, column_bits: int) -> None:
         self._plan = plan
-        taken = {"layer": In(len(plan.network.layers)), "new_layer": In(1), "group": In(1)}
+        taken = {"layer": In(layer_index(plan)), "new_layer": In(1), "group": In(1)}
         given = {"valid": Out(1), "slot": Out(slot_bits), "column": Out(column_bits)}
         super().__init__(taken | given)
 
@@ -37,6 +37,7 @@ class WritePointer(wiring.Component):
 
         word = Signal.like(last_word)
         has_second = delayed(m, self.group, DRAIN_CLOCKS // 2 - 1, "group") & word[0]
+        has_second &= plan.group > plan.network.word
         m.d.comb += self.valid.eq(self.group | delayed(m, has_second, 1, "second"))
 
         is_last = delayed(m, word == last_word, 1, "is_last")

@@ -10,7 +10,8 @@ from .augment import augment
 from .photo import log_uniform
 from .photo_cache import HeldPhoto
 
-_DARKENED_COST = 0.5  # added for skin that is darkened the most, and in proportion
+_DARKENED_COST = 0.25  # added for skin that is darkened the most, and in proportion
+_MOVING, _MOVE = 0.45, 6  # the share of the crops that move, and their spread in pixels
 
 
 class Crop(NamedTuple):
@@ -18,14 +19,16 @@ class Crop(NamedTuple):
     skin: np.ndarray  # 0 to 255
     counted: np.ndarray | None  # 255 where it does
     cost: float  # of missing its skin
+    move: tuple[int, ...] = (0, 0)  # in lines and pixels, since a previous frame gave its context
 
 
 def draw_crop(held: HeldPhoto, random: Generator, side: int) -> Crop:
     view = held.photo.warped(_to_photo(held, random, side), side, side)
-    darkens = len(held.skin_places) and random.random() < 0.22
-    darkening = random.uniform(0.2, 1) / held.cost**2 if darkens else 0.0
+    darkens = len(held.skin_places) and random.random() < 0.14
+    darkening = random.uniform(0.2, 1) / held.cost**3 if darkens else 0.0
     rgb, cost = augment(view.pixels, random, darkening), held.cost + _DARKENED_COST * darkening
-    return Crop(rgb, view.pixels[..., 3], view.counted, cost)
+    move = random.normal(0, _MOVE, 2).round() * (random.random() < _MOVING)
+    return Crop(rgb, view.pixels[..., 3], view.counted, cost, tuple(map(int, move)))
 
 
 def _to_photo(held: HeldPhoto, random: Generator, side: int) -> np.ndarray:

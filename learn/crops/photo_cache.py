@@ -18,7 +18,7 @@ STEPS_PER_TURN = 2000
 
 # For each group of lightness: how often it is drawn, and what missing its skin costs.
 _SAMPLING_WEIGHTS = {"dark": 2.0, "brown": 1.4, "medium": 1.0, "light": 1.0}
-_COSTS = {"dark": 1.8, "brown": 1.2, "medium": 1.0, "light": 1.0}
+_COSTS = {"dark": 1.4, "brown": 1.1, "medium": 1.0, "light": 1.0}
 _SKIN_PLACES = 64
 
 Scaling = Callable[[np.ndarray], np.ndarray]

@@ -19,7 +19,8 @@ from ...golden.table import Axis
 class Batch:
     """Pictures of one size. `means` is pictures x rows x columns x FEATURES, as golden's are.
 
-    Only the pixels at `rows` by `columns` are scored. `levels` has theirs in each table.
+    Only some pixels are scored. `levels` has theirs in each table and each guide. They take their
+    context from each picture's `rows` by `columns`.
     """
 
     height: int
@@ -35,8 +36,12 @@ class Batch:
         tables: dict[int, Tensor],
         pictures: Sequence[np.ndarray],
         scored: slice,
+        moves: np.ndarray | None = None,
     ) -> Self:
-        """`tables` take the place of the network's own. The batch is on their device."""
+        """`tables` take the place of the network's own. The batch is on their device.
+
+        `moves` has the lines and pixels by which each picture has moved since its context was seen.
+        """
         entries = {at: table.detach().byte().cpu().numpy() for at, table in tables.items()}
         measured = (_measure(network, entries, rgb, scored) for rgb in pictures)
         means, addresses = zip(*measured, strict=True)
@@ -45,11 +50,13 @@ class Batch:
         def stacked(planes: Sequence[np.ndarray]) -> Tensor:
             return torch.from_numpy(np.stack(planes)).to(device)
 
-        levels = {
-            at: table.take(stacked([each[at] for each in addresses]).long())
-            for at, table in tables.items()
-        }
-        rows, columns = (torch.arange(side, device=device)[scored] for side in (height, width))
+        levels = {at: stacked([each[at] for each in addresses]) for at in addresses[0]}
+        levels |= {at: table.take(levels[at].long()) for at, table in tables.items()}
+        moves = np.zeros((1, 2), int) if moves is None else moves
+        rows, columns = (
+            stacked([np.arange(side)[scored] - each for each in moved])
+            for side, moved in zip((height, width), moves.T, strict=True)
+        )
         return cls(height, stacked(means).float(), levels, rows, columns)
 
 
@@ -70,6 +77,8 @@ def _measure(
             plane = _contrast(feature, channels["y"])
         else:
             plane = _bins(feature, channels)
+            if at < len(network.guides):
+                addresses[at] = plane[scored, scored]
         sums[..., at], bits[at] = _cell_sums(plane), bits_of(feature)
     return (sums << network.activation_bits) // CELL**2 >> bits, addresses
 

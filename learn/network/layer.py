@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from ...golden.network import Layer, Network, Taps
 from ...golden.network.layer import BIAS_BITS
-from .exact import floor
+from .exact import Clamp, floor
 
 _SHIFTS = range(10)
 _MOST_BIAS = (1 << BIAS_BITS - 1) - 1
@@ -29,6 +29,7 @@ class LearningLayer(nn.Module):
     def __init__(self, network: Network, layer: Layer) -> None:
         super().__init__()
         self.layer, self.source_levels = layer, network.levels
+        self.is_last = layer is network.layers[-1]
         self.top = (1 << network.activation_bits) - 1
         self.limit = 1 << network.weight_bits - 1
         self.weights = nn.Parameter(torch.tensor(layer.matrix.copy()) / (1 << layer.shift))
@@ -55,7 +56,10 @@ class LearningLayer(nn.Module):
         return sum(parts[1:], parts[0])
 
     def forward(self, sources: Sequence[Tensor], rows: int) -> Tensor:
-        return floor(functional.hardtanh(self.sums(sources, rows), 0, self.top))
+        sums = self.sums(sources, rows)
+        if self.is_last:
+            return floor(Clamp.apply(sums.float(), self.top))
+        return floor(functional.hardtanh(sums, 0, self.top))
 
     @torch.no_grad()
     def centre(self, sources: Sequence[Tensor]) -> None:

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from ...golden.network import Network
 from ...support.parallel import core_count, parallel_map
+from ..cores import fastest_float
 from ..crops.collage import collage
 from ..crops.crop import Crop, draw_crop
 from ..crops.mixture import Mixture
@@ -22,7 +23,7 @@ from .optimiser import Muon
 from .recipe import Recipe
 
 STRIDE = 4  # between the pixels that are scored: their neighbours would teach little more
-_LEVEL_RATE, _TABLE_RATE = 8.0, 0.4  # of Adam, as multiples of the weights' rate
+_LEVEL_RATE, _TABLE_RATE = 1 / 8, 0.4  # of Adam, by the weights' rate; the first by a level's range
 _MOST_AT_ONCE = 8  # crops in a thread, so that they stay in the processor's cache
 _MOST_COLLAGES, _REUSES = 400, 6
 _SAMPLE = 8  # crops whose means stand for all
@@ -33,6 +34,7 @@ class NetworkLearner:
         self, network: Network, mixture: Mixture, recipe: Recipe, device: torch.device
     ) -> None:
         self._recipe = recipe
+        self._has_bfloat16 = device.type == "cpu" and fastest_float() == torch.bfloat16
         self._collages: list[Crop] = []
         self._photos = PhotoCache(mixture, network.as_seen, recipe.seed)
         self._photos.prepare(0)
@@ -66,7 +68,8 @@ class NetworkLearner:
         loss = set_gradients([*self._parameters, *tables.values()], loss_of, parts, threads)
         torch.autograd.backward(list(levels.values()), [each.grad for each in tables.values()])
         rate = recipe.rate * recipe.rate_factor(step)
-        for group, factor in zip(self._adam.param_groups, (_LEVEL_RATE, _TABLE_RATE), strict=True):
+        factors = _LEVEL_RATE * (1 << self.model.network.activation_bits), _TABLE_RATE
+        for group, factor in zip(self._adam.param_groups, factors, strict=True):
             group["lr"] = rate * factor
         self._muon.step(rate)
         self._adam.step()
@@ -92,7 +95,8 @@ class NetworkLearner:
         def make(number: int) -> Crop:
             random = np.random.default_rng([recipe.seed, recipe.steps, number])
             picture = collage(draw_crop(self._photos.draw(random), random, recipe.side).rgb, random)
-            chances = self._logits(tables, [picture], slice(None))[0].sigmoid()
+            batch = Batch.of(self.model.network, tables, [picture], slice(None))
+            chances = self._logits(batch)[0].sigmoid()
             return Crop(picture, chances.mul(255).round().byte().cpu().numpy(), None, 1.0)
 
         count = min(_MOST_COLLAGES, 1 + recipe.steps * recipe.batch // (recipe.rehearsal * _REUSES))
@@ -103,11 +107,8 @@ class NetworkLearner:
         tables = self.model.table_levels()
         return Batch.of(self.model.network, tables, pictures, slice(0, None, STRIDE))
 
-    def _logits(
-        self, tables: dict[int, Tensor], pictures: list[np.ndarray], scored: slice
-    ) -> Tensor:
-        scores = self.model(Batch.of(self.model.network, tables, pictures, scored))
-        return (scores - (THRESHOLD - 0.5)) / SCORES_PER_LOGIT
+    def _logits(self, batch: Batch, is_rough: bool = False) -> Tensor:
+        return (self.model(batch, is_rough) - (THRESHOLD - 0.5)) / SCORES_PER_LOGIT
 
     def _loss(self, tables: dict[int, Tensor], step: int, numbers: Sequence[int]) -> Tensor:
         crops = [self._crop(step, number) for number in numbers]
@@ -118,6 +119,8 @@ class NetworkLearner:
             if crop.counted is not None:
                 plane[:] = crop.counted[scored, scored] == 255
         costs = np.array([[[crop.cost]] for crop in crops], np.float32)
-        logits = self._logits(tables, [crop.rgb for crop in crops], scored)
+        moves = np.array([crop.move for crop in crops])
+        batch = Batch.of(self.model.network, tables, [crop.rgb for crop in crops], scored, moves)
+        logits = self._logits(batch, self._has_bfloat16 and self._recipe.is_rough(step))
         truth = (torch.from_numpy(each).to(logits.device) for each in (skin, counted, costs))
         return mask_loss(logits, *truth) / self._recipe.batch

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from ...support.errors import InputError
 
 _WARM_UP = 0.02
-_ROUNDING_FROM, _ROUNDING_TO = 0.55, 0.95
+_ROUNDING_FROM, _ROUNDING_TO = 0.62, 0.96
+_EXACT_FROM = 0.8
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,17 @@ class Recipe:
         done = (step + 0.5) / self.steps
         return min(done / _WARM_UP, 1.0, (1 - done) / 0.8)
 
+    def is_rough(self, step: int) -> bool:
+        """Whether speed matters more than exact sums. Fine-tuning starts from exact ones."""
+        return self.from_scratch and step < _EXACT_FROM * self.steps
+
     def rounded_share(self, step: int) -> float:
         """The share of the weights that are rounded and frozen by `step`."""
         share = (step / self.steps - _ROUNDING_FROM) / (_ROUNDING_TO - _ROUNDING_FROM)
         return 1 - (1 - min(max(share, 0.0), 1.0)) ** 1.5
 
 
-FROM_SCRATCH = Recipe(True, steps=12_000, batch=16, side=384, rate=0.008, decay=0.02)
+FROM_SCRATCH = Recipe(True, steps=12_000, batch=16, side=320, rate=0.008, decay=0.06)
 FINE_TUNING = Recipe(False, steps=1000, batch=8, side=384, rate=0.002, decay=1, rehearsal=4)
 LABELLER = Recipe(True, steps=4000, batch=6, side=0, rate=0.008)  # on whole photos
 MOST_BATCH = 256

@@ -58,6 +58,8 @@ def run(args: argparse.Namespace) -> Outcome:
             )
     if not pipeline.is_per_pixel and built.design != "camera":
         rows.append(("frames", "up to {}x{}".format(*built.max_size)))
+    if built.previous_frame and not pipeline.previous_frame:
+        rows.append(("context", "the previous frame's, as the part has no room for a frame's own"))
     for name, count in built.resources.items():
         rows.append((name.replace("_", " "), f"{count['used']:,} of {count['available']:,}"))
     lines = [

@@ -30,7 +30,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from ..boards.designs import Wiring, refuse_choices
-    from ..hardware.circuit import circuit_options
     from ..hardware.simulated import Simulated
     from ..ip.timing import latency_of
     from ..report.setup import circuit_setup
@@ -46,8 +45,7 @@ def run(args: argparse.Namespace) -> Outcome:
         return screen.run(args)
     discard([args.out / REPORT], args.inputs)
     refuse_choices(vars(args), Wiring.__annotations__, args.design)
-    pipeline = options.detector(args)
-    circuit = circuit_options(pipeline, args.stalls, **options.circuit(args))
+    pipeline, circuit = options.detector_and_circuit(args)
     check = frame_check(pipeline, circuit)
     batch = Comparing(
         args.inputs,

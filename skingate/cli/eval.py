@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from . import dataset, options, simulation
@@ -72,8 +73,14 @@ def run(args: argparse.Namespace) -> Outcome:
 
 
 def _detectors(args: argparse.Namespace) -> list[Pipeline]:
-    choices = args.detectors or [{}]
-    return [options.detector(argparse.Namespace(**vars(args) | each)) for each in choices]
+    """`--previous-frame` is for the networks among them, and refused if there is none."""
+    shared = vars(args) | {"previous_frame": False}
+    found = [options.detector(argparse.Namespace(**shared | c)) for c in args.detectors or [{}]]
+    has_network = any(each.is_network for each in found)
+    return [
+        replace(each, previous_frame=args.previous_frame and (each.is_network or not has_network))
+        for each in found
+    ]
 
 
 def _summary(evaluation: Evaluation, figures: dict[str, Any]) -> list[str]:

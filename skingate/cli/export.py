@@ -16,14 +16,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..hardware.circuit import circuit_options
     from ..ip import Bundle, file_names
     from ..ip.timing import latency_of
     from ..support.files import write_whole
     from ..support.ownership import protect
 
-    pipeline = options.detector(args)
-    circuit = circuit_options(pipeline, **options.circuit(args))
+    pipeline, circuit = options.detector_and_circuit(args)
     protect([args.out / name for name in file_names(circuit)], args.force)
     bundle = Bundle(pipeline, circuit)
     paths = [write_whole(args.out / name, text) for name, text in bundle.files().items()]
@@ -34,6 +32,7 @@ def run(args: argparse.Namespace) -> Outcome:
         "verilog": str(paths[0]),
         "files": list(map(str, paths)),
         "interface": circuit.interface,
+        "previous_frame": pipeline.previous_frame,
         "latency": bundle.chain.latency,
         "latency_lines": bundle.chain.lines,
         "inputs": inputs,

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import values
+from .outcome import complain
 
 if TYPE_CHECKING:
     from ..golden import Pipeline
+    from ..hdl import Options
 
 
 class _Once(argparse.Action):
@@ -65,6 +67,11 @@ def add_stages(group: argparse._ArgumentGroup) -> None:
         metavar="NAME[:ARG]",
         help="any number of them, in order, such as smooth:5, open:3 or regions",
     )
+    group.add_argument(
+        "--previous-frame",
+        action="store_true",
+        help="a network scores each pixel with the context of the frame before, so none waits",
+    )
 
 
 def detector(args: argparse.Namespace) -> Pipeline:
@@ -83,6 +90,7 @@ def detector(args: argparse.Namespace) -> Pipeline:
         standard=args.standard,
         stages=args.stage,
         input=getattr(args, "input", None),
+        previous_frame=args.previous_frame,
     )
 
 
@@ -133,6 +141,18 @@ def circuit(args: argparse.Namespace) -> dict[str, Any]:
     from ..hdl import Options
 
     return {each.name: getattr(args, each.name) for each in fields(Options) if each.name in args}
+
+
+def detector_and_circuit(args: argparse.Namespace) -> tuple[Pipeline, Options]:
+    """The detector is the one that this circuit runs."""
+    from ..hardware.circuit import circuit_options
+    from ..hdl.compatibility import as_built
+
+    asked = detector(args)
+    options = circuit_options(asked, getattr(args, "stalls", False), **circuit(args))
+    if (built := as_built(asked, options)) != asked:
+        complain("on video, a network uses the context of the frame before, as --previous-frame")
+    return built, options
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:

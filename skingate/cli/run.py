@@ -106,6 +106,8 @@ def _pictures(args: argparse.Namespace, pipeline: Pipeline) -> Outcome:
     figures = _figures(args, pipeline, board)
     figures |= {"seconds": board.seconds, "recoveries": board.host.recoveries}
     ran = f"Ran {pipeline.name} on {_where(args, board)} in {board.seconds:.2f} s."
+    if board.host.previous_frame:
+        ran += " It was built with the previous frame's context."
     if board.identity.record_slots:
         figures["records_dropped"] = board.records_dropped
     if board.records_dropped:

@@ -59,7 +59,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--bins", type=int, metavar="N", help="equal bins a channel (default: fitted)"
     )
     table.add_argument("--score-bits", type=int, metavar="N", help="1 to 8")
-    network = parser.add_argument_group("network (context and context-small)")
+    network = parser.add_argument_group("network (context, context-small and context-large)")
     network.add_argument("--start", metavar="MODEL", help="a network (default: the shipped one)")
     network.add_argument(
         "--no-skin",

@@ -20,6 +20,7 @@ from .outcome import Outcome, columns, counted
 # The part that each shipped network is for, with the frame and the clock of its board.
 _PARTS = {
     "context": (ECP5, "LFE5U-25F", (1920, 1080), 150),
+    "context-large": (ECP5, "LFE5U-85F", (1920, 1080), 150),
     "context-small": (ICE40, "iCE40UP5K", (640, 480), 48),
 }
 
@@ -88,7 +89,8 @@ def _estimate(first: Pipeline, args: argparse.Namespace) -> dict[str, Any]:
     from ..hdl.estimate import estimate
 
     family, part, size, mhz = _PARTS[args.method.lower()]
-    found = estimate(Pipeline(first.engine), family.name, size := args.size or size)
+    model = Pipeline(first.engine, previous_frame=family is ECP5)  # as HD video needs
+    found = estimate(model, family.name, size := args.size or size)
     room, rate = family.parts[part], mhz * 1e6 / found.clocks_per_frame
     names = {"block_rams": "block RAMs", "single_port_rams": "SPRAMs", "multipliers": "DSPs"}
     counts = [(getattr(found, key), getattr(room, key), name) for key, name in names.items()]
@@ -97,7 +99,8 @@ def _estimate(first: Pipeline, args: argparse.Namespace) -> dict[str, Any]:
     frame = "{}x{}".format(*size)
     line = (
         f"{first.name} on the {part} at {frame}: {takes}{'' if fits else ', which does NOT FIT'}; "
-        f"{rate:.1f} frames/s at {mhz} MHz, {found.lines_late} lines late"
+        f"at least {rate:.1f} frames/s at {mhz} MHz, {found.lines_late} lines late; "
+        f"live video: {', '.join(found.live_modes) or 'no standard mode'}"
     )
     print(printable(line), file=sys.stderr if args.json else sys.stdout, flush=True)
     return asdict(found) | {"part": part, "size": size, "frames_per_second": rate, "fits": fits}

@@ -13,11 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from ..hardware.circuit import circuit_options
     from ..hardware.verification import verify_circuit
 
-    pipeline = options.detector(args)
-    circuit = circuit_options(pipeline, args.stalls, **options.circuit(args))
+    pipeline, circuit = options.detector_and_circuit(args)
     simulator = simulation.simulator(args)
     result = verify_circuit(pipeline, circuit, simulator, args.stalls)
     return simulation.verdict(result, pipeline.name, simulator)

@@ -49,7 +49,7 @@ class Attached(Target):
     """Runs pictures and the self-test on a board. `seconds` is the time spent on pictures."""
 
     def __init__(self, host: Host, pipeline: Pipeline, terminal: Terminal | None) -> None:
-        super().__init__(pipeline)
+        super().__init__(load_model(pipeline, previous_frame=host.previous_frame))
         self.host, self.identity, self._terminal = host, host.identity, terminal
         self.is_simulated = terminal is not None
         self.records_dropped, self.seconds = 0, 0.0

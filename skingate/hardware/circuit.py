@@ -27,6 +27,7 @@ def compare(
     *,
     order: Order | None = None,
     input: str | None = None,
+    previous_frame: bool = False,
     simulator: str | None = None,
     stalls: bool = False,
     trace: str | os.PathLike[str] | None = None,
@@ -38,7 +39,10 @@ def compare(
     With a `timing`, the picture is fitted to that raster. With the design "camera", a camera shows
     it to the ULX3S design, whose screen is compared.
     """
-    pipeline, rgb = load_model(model, input=input), as_rgb(picture, order)
+    pipeline, rgb = (
+        load_model(model, input=input, previous_frame=previous_frame),
+        as_rgb(picture, order),
+    )
     wiring = {name: circuit.pop(name) for name in Wiring.__annotations__ if name in circuit}
     if design == "camera":
         refuse_others(simulator, circuit | {"stalls": stalls, "trace": trace})
@@ -61,20 +65,27 @@ def verify(
     model: Model = DEFAULT_MODEL,
     *,
     input: str | None = None,
+    previous_frame: bool = False,
     simulator: str | None = None,
     stalls: bool = False,
     **circuit: Any,
 ) -> Totals:
     """Send all 16,777,216 colours through the circuit; where neighbours matter, random frames."""
-    pipeline = load_model(model, input=input)
+    pipeline = load_model(model, input=input, previous_frame=previous_frame)
     return verify_circuit(pipeline, circuit_options(pipeline, stalls, **circuit), simulator, stalls)
 
 
-def export(model: Model = DEFAULT_MODEL, *, input: str | None = None, **circuit: Any) -> str:
+def export(
+    model: Model = DEFAULT_MODEL,
+    *,
+    input: str | None = None,
+    previous_frame: bool = False,
+    **circuit: Any,
+) -> str:
     """The circuit as Verilog text."""
     from ..ip import Bundle
 
-    pipeline = load_model(model, input=input)
+    pipeline = load_model(model, input=input, previous_frame=previous_frame)
     return Bundle(pipeline, circuit_options(pipeline, **circuit)).verilog()
 
 
@@ -83,12 +94,14 @@ def build(
     *,
     board: str | Board,
     out: str | os.PathLike[str] = "out",
+    previous_frame: bool = False,
     **choices: Unpack[Choices],
 ) -> Build:
     """Build a bitstream in the folder `out`. The result's `timing_met` says if it is usable."""
     from .. import boards
 
-    return boards.build(load_model(model), board, Path(out), **choices)
+    pipeline = load_model(model, previous_frame=previous_frame)
+    return boards.build(pipeline, board, Path(out), **choices)
 
 
 def circuit_options(pipeline: Pipeline, stalls: bool = False, /, **given: Any) -> Options:

@@ -17,7 +17,7 @@ class Simulated(Target):
         self.bench = bench
 
     def _restart(self) -> None:
-        if self.pipeline.stages:
+        if self.pipeline.stages or self.pipeline.previous_frame:
             self.bench.reset()
 
     def _send(self, frames: list[np.ndarray]) -> Outputs:

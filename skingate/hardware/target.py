@@ -21,9 +21,9 @@ class Target(ABC):
         self.pipeline, self.totals = pipeline, totals or Totals()
 
     def compare(self, rgb: np.ndarray) -> Comparison:
-        """A picture by itself. It goes through twice if a stage acts on the frame before."""
+        """A picture by itself. It goes through again if the pipeline acts on the frame before."""
         self._restart()
-        return self._compare([rgb] * (1 + self.pipeline.needs_a_frame_first))
+        return self._compare([rgb] * self.pipeline.passes)
 
     def start_video(self) -> Callable[[np.ndarray], Comparison]:
         """Make the hardware forget earlier frames, and return what compares the next ones."""

@@ -11,6 +11,7 @@ from ..golden import Pipeline
 from ..golden.pixels import INPUTS
 from ..golden.tuning import Tuning
 from ..hdl import Chain, Options, top_level
+from ..hdl.compatibility import fitting_modes
 from ..hdl.frames.video_lock import longest_line
 from ..hdl.interfaces.axis import pixel_layout
 from ..hdl.streams import Fields
@@ -38,9 +39,9 @@ def file_names(options: Options) -> list[str]:
 
 class Bundle:
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
-        self.pipeline, self.options = pipeline, options
         self.design = top_level(pipeline, options)
         self.chain: Chain = self.design.component
+        self.pipeline, self.options = self.chain.pipeline, options
         packings = {
             "s_axis_tdata": _packing(INPUTS[pipeline.input]),
             "m_axis_tdata": _packing(pipeline.fields(options.output)),
@@ -86,6 +87,7 @@ class Bundle:
             quoted=_inert(": ".join(filter(None, (pipeline.name, pipeline.about)))),
             design=self.design,
             blanking=self.chain.blanking,
+            fitting_modes=fitting_modes,
             latency=latency_of(self.chain),
             listed_widths=listed_widths,
             longest_line=longest_line,

@@ -18,8 +18,8 @@ _SPARE_BITS = 32  # of a checksum, above those of a beat
 class Pattern:
     """Slanted stripes, each filled from a swatch of `period` beats. pattern.v.jinja draws the same.
 
-    `sizes` are all alike, and `late` lines get no answer. `traffic` has the frames, `swatches` the
-    beats that they are made of, and `checksums` one number for every `block` answers.
+    `sizes` are all alike, and the last `late` lines get no answer. `traffic` has the frames,
+    `swatches` the beats that they are made of, and `checksums` one for every `block` answers.
     """
 
     period = 62  # no power of two, so that a RAM's wrong address shows

@@ -43,15 +43,16 @@ class Script:
 
 def script(chain: Chain, widths: Mapping[str, int]) -> Script:
     pipeline, options, blanking = chain.pipeline, chain.options, chain.blanking
-    sizes, late, is_video = _sizes(pipeline, options), 0, options.interface == "video"
+    sizes, is_video = _sizes(pipeline, options), options.interface == "video"
+    late = unsent = 0
     if is_video and not (blanking and options.size):
         sizes = [_video_size(options)] * 2
     elif blanking:
-        sizes, late = _whole_sizes(sizes, options, chain.lines)
+        sizes, late, unsent = _whole_sizes(sizes, chain)
     random, pattern = np.random.default_rng(0), None
     beats = sum(-(-width // options.lanes) * height for width, height in sizes)
     if options.size and beats * options.lanes > _MOST_LISTED:
-        pattern = Pattern(pipeline, options, random, sizes, late, widths)
+        pattern = Pattern(pipeline, options, random, sizes, late + unsent, widths)
         traffic = pattern.traffic
     else:
         frames = [random_frame(pipeline, random, *size) for size in sizes]
@@ -59,8 +60,9 @@ def script(chain: Chain, widths: Mapping[str, int]) -> Script:
     listed = vectors(pipeline, options, traffic, DIAGRAM_BEATS if pattern else traffic.count)
     pauses = _pauses(blanking, traffic) if blanking else {}
     listed = [replace(each, pause=pauses.get(at, 0)) for at, each in enumerate(listed)]
-    count = traffic.count if pattern else len(listed)
-    found = [planes["regions"] for planes in traffic.golden if "regions" in planes and not late]
+    count = traffic.count - unsent * traffic.shapes[0][1]
+    whole = [] if late else traffic.golden[: len(sizes) - bool(unsent)]
+    found = [planes["regions"] for planes in whole if "regions" in planes]
     records = [[{f"r_{k}": v for k, v in each._asdict().items()} for each in f] for f in found]
     answered = count - late * traffic.shapes[0][1]
     made = Script(listed, count, answered, sum(pauses.values()), records, pattern)
@@ -99,15 +101,21 @@ def _video_size(options: Options) -> Size:
     return width, min(tallest, _PIXELS // width)
 
 
-def _whole_sizes(sizes: list[Size], options: Options, lines: int) -> tuple[list[Size], int]:
+def _whole_sizes(sizes: list[Size], chain: Chain) -> tuple[list[Size], int, int]:
     """Stages finish every frame, so of a large one they get only the top, and then nothing.
 
-    Also returns how many of those lines stay inside.
+    A whole frame goes first if it gives that one's context. Also returns how many lines stay
+    inside, and how many at the end are not sent.
     """
+    options, lines = chain.options, chain.lines
     if not options.size:
-        return [*sizes, sizes[-1]], 0
+        return [*sizes, sizes[-1]], 0, 0
     width, height = options.size
     sent = lines + max(sizes[0][1] + 1, lines // 8)
+    if chain.pipeline.previous_frame:
+        sent = lines + height // 8 + 1
     if width * height <= _WHOLE or sent >= height:
-        return [options.size] * 2, 0
-    return [(width, sent)], lines
+        return [options.size] * 2, 0, 0
+    if chain.pipeline.previous_frame:
+        return [options.size] * 2, lines, height - sent
+    return [(width, sent)], lines, 0

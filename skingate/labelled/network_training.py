@@ -20,7 +20,7 @@ from ..support.progress import waiting
 from .extra import require_extra
 from .holdout import Finder, Holdout, confusions, score_holdout
 
-NETWORKS = ("context", "context-small")
+NETWORKS = ("context", "context-small", "context-large")
 _SCORED_PHOTOS = 100
 
 Data = Dataset | Place
@@ -88,7 +88,7 @@ def check_resume(checkpoint: Path | None, resume: bool, is_ours: bool) -> None:
 
 
 def starting_point(start: Model, from_scratch: bool | Place) -> Pipeline:
-    first = load_model(start)
+    first = replace(load_model(start), previous_frame=False)
     if not isinstance(network := first.engine, Network):
         raise InputError(f"{first.name} is no network: start from {' or '.join(NETWORKS)}")
     if isinstance(from_scratch, str | os.PathLike):

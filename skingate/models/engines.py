@@ -83,6 +83,9 @@ NETWORK = section(
     weight_bits=int,
     word=int,
     halves_from=int | None,
+    full_resolution=bool | None,
+    group=int | None,
+    dsps=int | None,
     features=list_of(feature_of(TABLE), FEATURES),
     layers=list_of(_LAYER, MOST_LAYERS),
 )
@@ -115,15 +118,21 @@ def keys_of(part: Any) -> dict[str, Any]:
                 keys["luma"] = dict(zip(_CURVES, curves, strict=True))
             return {"ellipse": keys}
     name, schema = next(each for kind, each in _SECTIONS.items() if isinstance(part, kind))
-    return {name: {key: _saved(key, getattr(part, key)) for key in schema.__struct_fields__}}
+    keys = {key: getattr(part, key) for key in schema.__struct_fields__}
+    for key in getattr(part, "OPTIONAL", ()):
+        if keys[key] == getattr(type(part), key):
+            del keys[key]
+    return {name: {key: _saved(key, value) for key, value in keys.items()}}
 
 
 def _saved(key: str, value: Any) -> Any:
     match value:
         case bytes():
             return packed(value)
-        case Integral() | str():
-            return value if isinstance(value, str) else int(value)
+        case bool() | str():
+            return value
+        case Integral():
+            return int(value)
         case tuple() | list():
             return [keys_of(each) if key == "features" else _saved(key, each) for each in value]
     return keys_of(value).popitem()[1]

@@ -63,6 +63,8 @@ def save_model(pipeline: Pipeline, path: str | Path, *, force: bool = False) -> 
         raise InputError(f"save_model takes a loaded or trained model, not {pipeline!r:.40}")
     if pipeline.input != "rgb888":
         raise InputError("a model file holds no input format: save the model as rgb888")
+    if pipeline.previous_frame:
+        raise InputError("a model file does not hold previous_frame: save the model without it")
     protect([Path(path)], force, is_saved_model)
     return write_whole(Path(path), _text(pipeline))
 

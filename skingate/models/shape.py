@@ -66,9 +66,11 @@ _LAYER = section(
     _keys, channels=int, level=int | None, taps=list_of(_TAPS, MOST_INPUTS) | None, wait=int | None
 )
 _FEATURE = feature_of(section(_table, score_bits=int, axes=list_of(AXIS, 3)))
+_NUMBERS = ("activation_bits", "weight_bits", "word", "group", "dsps", "halves_from")
 _NETWORK = section(
     _keys,
-    **dict.fromkeys(("activation_bits", "weight_bits", "word", "halves_from"), int | None),
+    **dict.fromkeys(_NUMBERS, int | None),
+    full_resolution=bool | None,
     features=list_of(_FEATURE, FEATURES) | None,
     layers=list_of(_LAYER, MOST_LAYERS),
 )

@@ -17,6 +17,10 @@ def detector_setup(pipeline: Pipeline) -> Setup:
     if pipeline.is_converter:
         return colours
     stages = ", ".join(map(str, pipeline.stages)) or "none"
+    if pipeline.is_network:
+        colours["Context"] = (
+            "the previous frame's" if pipeline.previous_frame else "the frame's own"
+        )
     return {"Stages": stages, "Threshold": str(pipeline.threshold), **colours}
 
 

@@ -23,11 +23,13 @@ def load_model(
     standard: str | None = None,
     input: str | None = None,
     stages: Sequence[str] = (),
+    previous_frame: bool = False,
 ) -> Pipeline:
     """A detector from a shipped model's name, a model file, a rule or cv2.inRange's bounds.
 
     `in_range` is ("ycrcb" or "hsv", low, high), with the triples in OpenCV's channel order.
-    `stages`, such as ["open:3", "bbox"], follow the model's own.
+    `stages`, such as ["open:3", "bbox"], follow the model's own. With `previous_frame`, a network
+    scores each pixel with the context of the frame before.
     """
     if sum(choice is not None for choice in (model, rule, in_range)) > 1:
         raise InputError("give only one of model, rule and in_range")
@@ -45,6 +47,8 @@ def load_model(
     if stages:
         added = map(parse_stage, [stages] if isinstance(stages, str) else stages)
         pipeline = replace(pipeline, stages=(*pipeline.stages, *added))
+    if previous_frame:
+        pipeline = replace(pipeline, previous_frame=True)
     if input is not None:
         pipeline = replace(pipeline, input=input)
     return pipeline if standard is None else pipeline.with_standard(standard)

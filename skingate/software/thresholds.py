@@ -30,13 +30,14 @@ class Thresholds:
         stages = list(pipeline.stages)
         while stages and type(stages[-1]) in _AFTER_THE_MASK:
             stages.pop()
-        if not in_video:  # `adapt` first changes a score in its third frame
+        if not in_video and pipeline.passes < 3:  # `adapt` first changes a score in its third frame
             stages = [stage for stage in stages if type(stage) is not Adapt]
         shared = next((at for at, each in enumerate(stages) if not _is_shared(each)), len(stages))
         self._head, self._tail = stages[:shared], stages[shared:]
         self.is_one_pass = all(type(stage) in GREYSCALE for stage in self._tail)
         # A rerun of one frame lacks what the frames before it would have left behind.
-        self.is_known = self.is_one_pass or not (in_video and any(map(_remembers, stages)))
+        remembers = pipeline.previous_frame or any(map(_remembers, stages))
+        self.is_known = self.is_one_pass or not (in_video and remembers)
 
     def spaced(self, step: int) -> list[int]:
         """Every `step`th threshold, the highest, and the pipeline's own."""
@@ -67,7 +68,7 @@ class Thresholds:
 
     def _run_head(self, rgb: np.ndarray) -> Planes:
         run = FastRun(replace(self.pipeline, stages=tuple(self._head)))
-        if self.pipeline.needs_a_frame_first:  # perhaps for a stage that the head lacks
+        for _ in range(self.pipeline.passes - 1):  # perhaps for a stage that the head lacks
             run.step(rgb)
         return run.step(rgb)
 

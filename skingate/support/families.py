@@ -33,7 +33,7 @@ class Family:
     without_dsps: str = ""
     # Only a family whose primitives the circuits instantiate has the rest.
     block_shapes: dict[int, int] = field(default_factory=dict)  # a block RAM's depth, by width
-    dsps: int = 0  # a network builds any further multipliers from logic
+    dsps: int = 0  # the most of any part; a network builds further multipliers from logic
     modelled_cells: str = ""  # a pattern for the cells that a netlist simulation can run
 
 
@@ -72,10 +72,10 @@ ECP5 = Family(
     prefix="LFE5",
     parts={
         "LFE5U-12F": PartSize(12144, 32, 28),
-        "LFE5U-25F": (_25F := PartSize(24288, 56, 28)),
+        "LFE5U-25F": PartSize(24288, 56, 28),
         "LFE5U-45F": PartSize(43848, 108, 72),
         "LFE5UM5G-45F": PartSize(43848, 108, 72),
-        "LFE5U-85F": PartSize(83640, 208, 156),
+        "LFE5U-85F": (_85F := PartSize(83640, 208, 156)),
         "LFE5UM5G-85F": PartSize(83640, 208, 156),
     },
     block_kbits=18,
@@ -93,7 +93,7 @@ ECP5 = Family(
     pull_up={"PULLMODE": "UP"},
     without_dsps="-nodsp",
     block_shapes={1: 16384, 2: 8192, 4: 4096, 9: 2048, 18: 1024, 36: 512},
-    dsps=_25F.multipliers,
+    dsps=_85F.multipliers,
     modelled_cells="LUT4|PFUMX|L6MUX21|CCU2C|TRELLIS_(FF|DPR16X4)|DP16KD|MULT18X18D",
 )
 GOWIN = Family(

@@ -150,6 +150,14 @@ def test_each_half_of_a_split_design_does_its_job_and_names_the_other(photo, dev
         skingate.self_test(BOX, port=port)
 
 
+@pytest.mark.slow
+def test_run_follows_a_board_that_was_built_with_the_previous_frame(run, photo, device):
+    model = skingate.load_model("context-small", previous_frame=True)
+    port = device(Link(model, 4, max_size=(64, 48)))
+    status, figures = run("photo.png", "--port", port, "--model", "context-small")
+    assert (status, figures["pixels"], figures["mismatches"]) == (0, 2 * 61 * 47, 0)
+
+
 @pytest.mark.parametrize(
     ("built", "wanted"),
     [

@@ -14,13 +14,14 @@ from skingate.golden.stages import Phase, Stage, parse_stage
 from skingate.golden.tuning import Tuning
 from skingate.models import load_model
 
-RELEASED = json.loads((Path(__file__).parents[1] / "models/released/fingerprints.json").read_text())
+FOLDER = Path(__file__).parents[1] / "models/released"
+RELEASED = json.loads((FOLDER / "fingerprints.json").read_text())
 
 
 def build(description):
-    """A shipped model's name, then any standard, input and stages."""
+    """A shipped model's name or a released file's, then any standard, input and stages."""
     name, *words = description.split()
-    model = load_model(name)
+    model = load_model(FOLDER / name if name.endswith(".toml") else name)
     for word in words:
         if word in STANDARDS:
             model = model.with_standard(word)

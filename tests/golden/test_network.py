@@ -1,23 +1,31 @@
 """Golden against a second reading of its docstrings, in plain loops and Python's integers."""
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
+from math import floor
 
 import numpy as np
 import pytest
 
-from skingate.golden import Axis, Pipeline, Table, network
+from skingate.golden import Axis, Pipeline, Run, Table, network
 from skingate.golden.network import Contrast, Layer, Taps, layer
 from skingate.golden.pixels import Pixels
 from skingate.support.errors import InputError
 
 
-def plain_score(net, rgb):
-    height, width = rgb.shape[:2]
-    pixels = Pixels(dict(zip("rgb", np.moveaxis(rgb, -1, 0), strict=True)), net.standard)
+def plain_score(net, rgb, before=None, scale=1):
+    """The context is that of `before`, of which it sees a pixel in each block of `scale` square."""
+    before = rgb if before is None else before
+    xs = [min(x + scale - 1, rgb.shape[1] - 1) for x in range(0, rgb.shape[1], scale)]
+    own, seen = (
+        Pixels(dict(zip("rgb", np.moveaxis(each, -1, 0), strict=True)), net.standard)
+        for each in (rgb, before[::scale, xs])
+    )
+    height, width = seen.shape
     rows, columns = max(1, height // 8), max(1, width // 8)
 
-    def measured(feature, y, x):
+    def measured(feature, y, x, pixels=seen):
         """The feature's value, and how many values it can take."""
         if isinstance(feature, Axis):
             level = int(pixels[feature.channel][y, x])
@@ -26,7 +34,7 @@ def plain_score(net, rgb):
         if isinstance(feature, Table):
             entry = 0
             for axis in feature.axes:
-                entry = entry * axis.bins + measured(axis, y, x)[0]
+                entry = entry * axis.bins + measured(axis, y, x, pixels)[0]
             return feature.entries[entry], 2**feature.score_bits
         other = pixels["y"][max(0, y - feature.up), max(0, x - feature.left)]
         steps = abs(int(pixels["y"][y, x]) - int(other)) // feature.step
@@ -73,17 +81,19 @@ def plain_score(net, rgb):
             scores = cell(len(net.layers), max(row, 0), min(max(column, 0), columns - 1))
             return scores[which] * 2 ** (8 - net.activation_bits)
 
-        (row, down), (column, across) = divmod(y - 4, 8), divmod(x - 4, 8)
-        sides = (between(at(row, c), at(row + 1, c), down, 8) for c in (column, column + 1))
-        return between(*sides, across, 8)
+        whole = 8 * scale
+        (row, down), (column, across) = (divmod(each - whole // 2, whole) for each in (y, x))
+        sides = (between(at(row, c), at(row + 1, c), down, whole) for c in (column, column + 1))
+        return between(*sides, across, whole)
 
-    return [
-        [
-            between(end(0, y, x), end(1, y, x), *measured(net.features[0], y, x))
-            for x in range(width)
-        ]
-        for y in range(height)
-    ]
+    def score(y, x):
+        total = base = end(0, y, x)
+        for which in range(1, len(net.layers[-1].biases)):
+            share = Fraction(*measured(net.features[which - 1], y, x, own))
+            total += (end(which, y, x) - base) * share
+        return min(max(floor(total), 0), 255)
+
+    return [[score(y, x) for x in range(rgb.shape[1])] for y in range(len(rgb))]
 
 
 @pytest.fixture
@@ -102,10 +112,34 @@ SIZES = [(1, 1), (7, 9), (9, 7), (8, 8), (17, 33), (1, 70), (70, 1), (12, 13), (
 
 @pytest.mark.parametrize("seed", range(30))
 def test_golden_equals_plain_loops(random_network, patches, seed):
-    net = random_network(seed, depth=2 + seed % 7, top_level=3)
+    net = random_network(seed, depth=2 + seed % 7, top_level=3, guides=1 + seed // 4 % 3)
     net = replace(net, standard=("opencv", "bt601", "bt709")[seed % 3])
     rgb = patches(*SIZES[seed % len(SIZES)], seed)
     assert Pipeline(net).score(rgb).tolist() == plain_score(net, rgb)
+
+
+@pytest.mark.parametrize(
+    ("width", "scale"), [(19, 1), (20, 2), (39, 2), (40, 4), (43, 4), (81, 8), (170, 8)]
+)
+def test_a_wide_frame_keeps_its_resolution(random_network, patches, width, scale):
+    net = replace(random_network(width, guides=2), halves_from=20, full_resolution=True)
+    rgb = patches(9 * scale + 1, width)
+    assert Pipeline(net).score(rgb).tolist() == plain_score(net, rgb, scale=scale)
+
+
+@pytest.mark.parametrize("full_resolution", [False, True])
+def test_the_previous_frame_gives_the_context(random_network, patches, full_resolution):
+    net = replace(random_network(1), halves_from=30, full_resolution=full_resolution)
+    run = Run(Pipeline(net, previous_frame=True))
+    frames = [patches(*size, n) for n, size in enumerate([(20, 33)] * 2 + [(21, 33), (20, 33)])]
+    first, second, taller, again = (run.step(each)["score"] for each in frames)
+    assert second.tolist() == plain_score(net, frames[1], frames[0], scale=2)
+    assert not (first.any() or taller.any() or again.any())
+
+
+def test_a_still_picture_is_its_own_previous_frame(random_network, patches):
+    net, rgb = replace(random_network(1), halves_from=30, full_resolution=True), patches(30, 70)
+    assert np.array_equal(Pipeline(net, previous_frame=True).score(rgb), Pipeline(net).score(rgb))
 
 
 @pytest.mark.parametrize("weight", [-16, 15])
@@ -142,7 +176,7 @@ def blank(*taps, inputs=8, channels=8, level=0, wait=0):
 
 FIRST, LAST = blank(Taps(0)), blank(Taps(1), channels=2)
 GUIDE = Table((Axis("cb", 2, 128), Axis("cr", 2, 128)), 4, bytes(4))
-WIDE = blank(Taps(0), channels=1024), blank(Taps(1), inputs=1024, channels=128)
+WIDE = blank(Taps(0), channels=1024), blank(Taps(1), inputs=1024, channels=1024)
 
 
 @pytest.mark.parametrize(
@@ -151,7 +185,9 @@ WIDE = blank(Taps(0), channels=1024), blank(Taps(1), inputs=1024, channels=128)
         ({"activation_bits": 9}, "activations have 2 to 8 bits"),
         ({"weight_bits": 1}, "weights 2 to 7"),
         ({"activation_bits": 8, "weight_bits": 6}, "18 bits together"),
-        ({"word": 2}, "4 or 8 channels"),
+        ({"word": 2}, "4, 8, 16 or 32 channels"),
+        ({"group": 24}, "one word or two"),
+        ({"word": 4, "group": 4}, "at least 8"),
         ({"standard": "pal"}, "pal"),
         ({"features": ()}, "1 to 8 features"),
         ({"features": (GUIDE,) * 9}, "1 to 8 features"),
@@ -159,11 +195,12 @@ WIDE = blank(Taps(0), channels=1024), blank(Taps(1), inputs=1024, channels=128)
         ({"features": (replace(GUIDE, score_bits=5),)}, "may have 4 bits"),
         ({"layers": (FIRST,)}, "2 to 24 layers"),
         ({"layers": (FIRST,) * 24 + (LAST,)}, "2 to 24 layers"),
-        ({"layers": WIDE}, "131,072 weights"),
+        ({"layers": WIDE}, "524,288 weights"),
         ({"layers": (blank(Taps(0), level=1), LAST)}, "the first layer"),
         ({"layers": (blank(Taps(0), wait=1), LAST)}, "the first layer"),
         ({"layers": (blank(Taps(0, (1,))), LAST)}, "the first layer"),
-        ({"layers": (FIRST, blank(Taps(1)))}, "has 2 channels"),
+        ({"layers": (FIRST, blank(Taps(1)))}, "a channel more than the 1 to 3 guides"),
+        ({"layers": (FIRST, blank(Taps(1), channels=3))}, "which are the first features"),
         ({"layers": (FIRST, replace(LAST, level=1))}, "the last layer is at level 0"),
         ({"layers": (FIRST, blank(Taps(1)), LAST)}, "nothing reads layer 2"),
         ({"layers": (FIRST, replace(LAST, taps=(Taps(1), Taps(0))))}, "only the first reads"),

@@ -14,6 +14,7 @@ from skingate.golden.stages import STAGES
 from skingate.hdl import Options, compatibility, top_level
 
 pytestmark = pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
+NETWORK = Path(__file__).parents[1] / "models/released/context-small.toml"
 
 PRODUCTS = " or ".join(f"(r-{n})*(g-{n})*(b-{n})*(r+{n})>{n}" for n in range(1, 40))
 
@@ -123,15 +124,15 @@ def test_compare_checks_the_overlay_that_it_saves(folder, monkeypatch):
     ],
 )
 def test_too_many_buffered_pixels_are_refused(refusal, command):
-    line = refusal(f"{command} --model context-small")
-    assert "153 lines of 65,535 pixels" in line and "--max-size up to 19,607 wide" in line
+    line = refusal(f"{command} --model", str(NETWORK))
+    assert "152 lines of 65,535 pixels" in line and "--max-size up to 52,631 wide" in line
 
 
 def test_the_widest_that_the_refusal_names_is_taken():
-    network = load_model("context-small")
-    assert top_level(network, Options(size=(19_607, 65_535))).latency
-    with pytest.raises(InputError, match="19,607 wide"):
-        top_level(network, Options(size=(19_608, 1)))
+    network = load_model(NETWORK)
+    assert top_level(network, Options(size=(52_631, 65_535))).latency
+    with pytest.raises(InputError, match="52,631 wide"):
+        top_level(network, Options(size=(52_632, 1)))
 
 
 def test_too_many_windows_are_refused(refusal):

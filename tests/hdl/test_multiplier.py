@@ -17,13 +17,13 @@ from skingate.support.families import ICE40
 slow = pytest.mark.slow
 
 
-def exercise(simulator, family, a_bits, w_bits, in_logic=False):
+def exercise(simulator, family, a_bits, w_bits, in_logic=False, latency=3):
     """Every `a` meets every value of each weight, and a reset changes nothing."""
     rng = np.random.default_rng(0)
     w, a = np.divmod(rng.permutation(1 << a_bits + w_bits), 1 << a_bits)
     most = (1 << w_bits) - 1
     a, low, high = (np.concatenate(each) for each in ((a, a, a), (w, w, w), (w, most - w, w * 0)))
-    design = Design.of(DualMultiplier(a_bits, w_bits, in_logic), family=family)
+    design = Design.of(DualMultiplier(a_bits, w_bits, in_logic, latency), family=family)
     pins = dict(zip(design.inputs, (rng.integers(0, 2, len(a)), a, low, high), strict=True))
     with SIMULATORS[simulator](design) as circuit:
         seen = circuit.run(pins)
@@ -42,6 +42,11 @@ def test_each_dsp_gives_both_products(family, bits):
 @pytest.mark.parametrize("bits", [(8, 5), (4, 7), (6, 4), (6, 6), (2, 2), (1, 1)])
 def test_adders_give_both_products(bits):
     assert " * " not in exercise("compiled", "ecp5", *bits, in_logic=True).verilog()
+
+
+@pytest.mark.parametrize("in_logic", [False, True])
+def test_either_takes_another_register(in_logic):
+    assert exercise("compiled", "ecp5", 6, 5, in_logic, latency=4).latency == 4
 
 
 @pytest.mark.parametrize("family", ["ecp5", "ice40"])
@@ -67,7 +72,7 @@ def test_yosys_infers_one_sb_mac16_with_all_its_registers(bits):
     assert [int(mode[each], 2) for each in registers] == [1] * 5
 
 
-@pytest.mark.parametrize(("family", "bits", "dsps"), [("ice40", (8, 5), 1), (None, (6, 5), 2)])
+@pytest.mark.parametrize(("family", "bits", "dsps"), [("ice40", (8, 5), 1), (None, (6, 5), 1)])
 def test_so_it_does_for_wide_factors_and_for_no_family(family, bits, dsps):
     assert [cell["type"] for cell in cells_of(family, *bits)].count("SB_MAC16") == dsps
 

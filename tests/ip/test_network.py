@@ -26,18 +26,21 @@ def export_network(export, random_network, noise):
         "--size 40x20",
         "--size 64x480 --output score",
         "--max-size 200x64",
+        "--size 64x80 --previous-frame --output picture --stage erode:3 --stage bbox",
+        "--size 64x80 --interface video --output score",
+        "--max-size 64x40 --interface video",
         "--max-size 40x40 --interface axis --stage open:3 --stage bbox",
     ],
 )
 def test_the_testbench_passes(export_network, icarus, options):
     sheet = export_network(options)
     assert icarus("skingate_tb.v", "skingate.v").startswith("PASS")
-    assert re.search(r"Latency: \d+ lines and \d+ clocks", sheet)
+    assert re.search(r"Latency: (\d+ lines and )?\d+ clocks", sheet)
     assert ("## Idle clocks" in sheet) == ("--max-size" in options)
 
 
 @pytest.mark.parametrize("stuck", ["1'b0", "1'b1"])
-@pytest.mark.parametrize("size", ["40x20", "128x480"])  # listed, and drawn
+@pytest.mark.parametrize("size", ["40x20", "128x480", "64x80 --interface video"])
 def test_the_vectors_hold_both_skin_and_none(export_network, icarus, stuck, size):
     export_network(f"--size {size}")
     module = Path("skingate.v")

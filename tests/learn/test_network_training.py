@@ -67,7 +67,7 @@ def cache_of(*weighted, as_seen=lambda plane: plane):
 def test_the_forward_pass_equals_golden(random_network, blotches, seed):
     from skingate.learn.network.model import LearningNetwork
 
-    network = random_network(seed, depth=3 + seed % 5, top_level=seed % 4)
+    network = random_network(seed, depth=3 + seed % 5, top_level=seed % 4, guides=1 + seed % 3)
     module = LearningNetwork(network)
     assert module.described() == network
     for size in (1, 1), (7, 20), (64, 64), (93, 141):

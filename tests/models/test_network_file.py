@@ -78,7 +78,7 @@ def test_a_fault_is_named(keys, load, path, value, words):
 def test_too_many_weights_are_not_inflated(keys, load):
     keys["network"]["layers"][0]["weights"] = packed(bytes(32 << 20))
     tracemalloc.start()
-    with pytest.raises(InputError, match="may hold 131,072 bytes"):
+    with pytest.raises(InputError, match="may hold 524,288 bytes"):
         load(keys)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

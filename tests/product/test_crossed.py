@@ -27,8 +27,9 @@ from skingate.support.errors import InputError
 pytestmark = pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
 
 CONVERTERS = ("ycbcr", "hsv")
+NETWORKS = ("network", "previous-frame-network")
 AXES = {
-    "engine": ("kovac", "ellipse", "hsu", "bayes-small", "network", "kmeans", *CONVERTERS),
+    "engine": ("kovac", "ellipse", "hsu", "bayes-small", *NETWORKS, "kmeans", *CONVERTERS),
     "stages": (
         "",
         *(name for name in STAGES if name not in ("overlay", "ising", "grow")),
@@ -79,10 +80,10 @@ class Case:
     @property
     def reasons(self):
         """The limits in the docs that it breaks, each as words that its refusal must have."""
-        converts, network = self.engine in CONVERTERS, self.engine == "network"
+        converts, network = self.engine in CONVERTERS, "network" in self.engine
         staged = bool(self.stages) or network
         harness, lanes = self.simulator != "testbench", self.lanes > 1
-        measured = self.interface == "video" and self.sizing == "max_size"
+        measured = (is_video := self.interface == "video") and self.sizing == "max_size"
         no_mask = self.output == "score" and not self.has("bbox regions")
         on_mask = self.has("erode dilate open close majority grow")
         unseen = (no_mask and on_mask) or (self.has("overlay") and self.output != "picture")
@@ -94,9 +95,10 @@ class Case:
             "converter has nothing to tune": converts and self.tunable,
             "would leave out": unseen,
             "need the frame's size": staged and not (self.sizing or harness),
-            "one lane": lanes and (network or self.has("regions adapt")),
+            "one lane": lanes and self.has("regions adapt"),
+            "lanes need a --size that it halves": lanes and network,
             "part of its last beat": staged and measured and SIZE[0] % self.lanes,
-            "cannot keep": network and late,
+            "use --previous-frame": self.engine == "network" and late and not is_video,
         }
         return [words for words, broken in limits.items() if broken]
 
@@ -129,8 +131,9 @@ def sample(count, seed, broken=0, **narrowed):
 
 @pytest.fixture(scope="module")
 def pipeline_of(random_network):
-    engines = {name: load_model(name) for name in AXES["engine"] if name != "network"}
+    engines = {name: load_model(name) for name in AXES["engine"] if name not in NETWORKS}
     engines["network"] = Pipeline(random_network(2, depth=3, top_level=1, word=4))
+    engines[NETWORKS[1]] = replace(engines["network"], previous_frame=True)
     return lambda case: load_model(
         engines[case.engine], stages=case.stages.split(), input=case.input
     )
@@ -139,7 +142,7 @@ def pipeline_of(random_network):
 def frames_for(case):
     """Views of a face, with the blue around it."""
     photo = Image.open(Path(__file__).parents[2] / "samples/astronaut.jpg")
-    sizes = [SIZE] * 3 if case.sizing == "size" else [SIZE, (2, 1), (10, 7), SIZE]
+    sizes = [SIZE] * 3 if case.sizing == "size" else [SIZE, (2, 1), (10, 7), SIZE, SIZE]
     if case.interface == "video" and case.sizing != "size":
         # DE shows only whole beats, and it takes two lines to show a line's period.
         sizes = [(max(w - w % case.lanes, case.lanes), max(h, 2)) for w, h in sizes]
@@ -244,7 +247,7 @@ def elaborate_only(platform, top, *_):
 
 def link_cases(count, seed, broken):
     fixed = {"interface": ("stream",), "input": ("rgb888",), "lanes": (1,), "family": (None,)}
-    engines = ("kovac", "ellipse", "hsu", "bayes-small", "network", *["kmeans"] * broken)
+    engines = ("kovac", "ellipse", "hsu", "bayes-small", *NETWORKS, *["kmeans"] * broken)
     narrowed = {"output": ("mask", "score"), "sizing": ("max_size",), "simulator": ("compiled",)}
     return sample(count, seed, broken, engine=engines, **fixed, **narrowed)
 

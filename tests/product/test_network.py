@@ -36,6 +36,7 @@ def photos(photo, rgb):
         {"input": "rgb565"},
         {"input": "ycbcr422"},
         {"standard": "bt709"},
+        {"previous_frame": True, "stages": ["gray-world"]},
         {"stages": ["smooth:3", "open:3", "regions"]},
     ],
 )
@@ -50,6 +51,31 @@ def test_a_videos_frames_do_not_act_on_each_other(model, rgb):
     frames = [rgb, rgb[::-1], rgb]
     for frame, found in zip(frames, skingate.detect_video(frames, model, order="rgb"), strict=True):
         np.testing.assert_array_equal(found.mask, model.mask(frame))
+
+
+def test_with_the_previous_frame_the_first_is_empty_and_a_still_is_as_without(model, rgb):
+    live = skingate.load_model(model, previous_frame=True)
+    first, second, moved = skingate.detect_video([rgb, rgb, rgb[::-1]], live, order="rgb")
+    assert not first.mask.any() and np.array_equal(second.mask, model.mask(rgb))
+    assert moved.mask.any() and not np.array_equal(moved.mask, model.mask(rgb[::-1]))
+    assert np.array_equal(skingate.detect(rgb, live, order="rgb"), second.mask)
+    assert live.fingerprint != model.fingerprint
+
+
+def test_a_still_gets_its_boxes_with_the_previous_frame_too(cli, model, photo):
+    command = "detect", photo(), "--model", "net.toml", "--stage", "regions", "--stage", "overlay"
+    for more in ("--out", "own"), ("--out", "live", "--previous-frame"):
+        assert cli(*command, *more).status == 0
+    for each in Path("own").iterdir():
+        assert each.read_bytes() == Path("live", each.name).read_bytes()
+
+
+def test_video_implies_the_previous_frame_and_says_so(cli, model):
+    command = "export --model net.toml --timing 1280x720p60 --output picture --json"
+    ran = cli(*command.split())
+    assert ran.json["previous_frame"] and ran.json["latency_lines"] == 0
+    assert "--previous-frame" in ran.err
+    assert "keep up with 1280x720p60" in Path("out/skingate.md").read_text("utf-8")
 
 
 def test_a_large_frame_takes_a_few_bytes_a_pixel(model, rgb):
@@ -81,7 +107,10 @@ def test_eval(cli, model, photos, rgb):
     [
         ("eval pixels.csv --model net.toml", "a network needs their neighbours"),
         ("export --model net.toml", "need the frame's size"),
-        ("export --model net.toml --size 16x16 --lanes 2", "one lane"),
+        ("export --model net.toml --size 16x16 --lanes 2", "lanes need a --size"),
+        ("export --model net.toml --size 16x16 --output picture", "use --previous-frame"),
+        ("detect face.png --previous-frame", "is for a network, and ellipse is none"),
+        ("eval set --model box --previous-frame", "is for a network"),
         ("run --self-test --port sim --model net.toml", "send pictures instead"),
         ("train fusion set --member net.toml", "a fusion cannot take it"),
     ],
@@ -109,6 +138,10 @@ def test_compare_has_a_threshold_slider_and_no_colour_map(cli, model, photo):
         "eval set --hardware",
         "compare face.png --input rgb565 --stage open:3 --stalls",
         "run face.png --port sim",
+        "compare face.png --interface video --output picture",
+        "eval set --hardware --previous-frame",
+        pytest.param("verify --interface video --max-size 100x64", marks=pytest.mark.slow),
+        pytest.param("run face.png --port sim --previous-frame", marks=pytest.mark.slow),
     ],
 )
 def test_the_circuit_equals_software(cli, model, photo, photos, command):
