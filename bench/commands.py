@@ -32,7 +32,7 @@ VIDEO = Series("2, 10 and 100 VGA frames", inputs.video, (2, 10, 100))
 LABELLED = Series("2, 10 and 100 VGA photos and masks", inputs.labelled, (2, 10, 100))
 
 _STAGES = "--stage open:5 --stage regions"
-_MODELS = "box", "bayes", "clean", "context", "context-small"
+_MODELS = "box", "bayes", "clean", "context", "context-small", "context-large"
 SCALED = {
     PHOTO: (
         "detect",
