@@ -61,8 +61,8 @@ def panned(model: Pipeline, photo: Labelled) -> Masks:
     return after(photo.rgb[:, :-PAN], photo.rgb[:, PAN:], model), photo.skin[:, PAN:]
 
 
-def after_cut(model: Pipeline, photo: Labelled) -> Masks:
-    other = cv2.resize(read_rgb(ASTRONAUT), photo.skin.shape[::-1])
+def after_cut(before: np.ndarray, model: Pipeline, photo: Labelled) -> Masks:
+    other = cv2.resize(before, photo.skin.shape[::-1])
     return after(other, photo.rgb, model), photo.skin
 
 
@@ -79,18 +79,19 @@ def tables(validation: str, test: str, faces: str, rooms: str, clip: str, *names
     home, away, frames = (
         [each.load() for each in open_dataset(s)] for s in (validation, test, clip)
     )
-    elsewhere, changed = [], []
+    astronaut, elsewhere, changed = read_rgb(ASTRONAUT), [], []
     for name in names or NETWORKS:
         model = skingate.load_model(name)
         f1s = [mean_f1(partial(plain, model), each) for each in (home, away, frames)]
         marked = np.concatenate([detect(each, model).ravel() for each in Path(rooms).iterdir()])
-        shares = f"{marked.mean():.2%}", f"{detect(ASTRONAUT, model)[SUIT].mean():.1%}"
+        shares = f"{marked.mean():.2%}", f"{detect(astronaut, model)[SUIT].mean():.1%}"
         elsewhere.append((f"`{name}`", *(f"{f1:.3f}" for f1 in f1s), cheeks(model, faces), *shares))
         ways = [
             partial(dimmed, model),
             partial(plain, replace(model, input="rgb565")),
             *(partial(enlarged, width, model) for width in (1280, 1920)),
-            *(partial(way, model) for way in (panned, after_cut)),
+            partial(panned, model),
+            partial(after_cut, astronaut, model),
         ]
         changed.append((f"`{name}`", *(f"{mean_f1(way, home) - f1s[0]:+.3f}" for way in ways)))
     sets = "Validation", "Test", "Clip", "Cheeks", "Rooms", "Suit"
