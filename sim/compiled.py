@@ -2,15 +2,17 @@
 
 import ctypes
 import platform
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 
 from ..hdl import Design
 from ..support.cache import cached
+from ..support.errors import InputError
 from ..support.tools import run_tool, tool_identity
 from .primitives import with_models
 from .simulator import Columns, Simulator, port_type
@@ -36,6 +38,15 @@ write_file cxxrtl/capi/cxxrtl_capi.h +/include/backends/cxxrtl/runtime/cxxrtl/ca
 """
 
 
+class Ports(Protocol):
+    """A top level's signals beside `clk`, by name."""
+
+    @property
+    def inputs(self) -> Mapping[str, Any]: ...
+    @property
+    def outputs(self) -> Mapping[str, Any]: ...
+
+
 class Compiled(Simulator):
     batch = 1 << 17
     optimisation = "-O2"
@@ -50,30 +61,40 @@ class Compiled(Simulator):
         return exported_source(self.design)
 
     def run(self, pins: Columns, beats: Columns | None = None) -> Columns:
-        design = self.design
-        pins, beats = self._typed(pins), self._typed(beats or {})
-        (clocks,) = set(map(len, pins.values()))
-        recording = {
-            name: np.empty(clocks, port_type(design.widths[name])) for name in design.outputs
-        }
-        if beats:
-            recording["i_valid"] = pins["i_valid"] = pins["i_valid"].copy()
-        self._library.run(
-            self._model,
-            ctypes.c_size_t(clocks),
-            addresses(pins, design.inputs),
-            ctypes.c_size_t(min(map(len, beats.values()), default=0)),
-            addresses(beats, design.inputs),
-            recording["i_valid"].ctypes if beats else None,
-            addresses(recording, design.outputs),
-        )
-        return recording
+        return run_model(self._library, self._model, self.design, pins, beats)
 
-    def _typed(self, columns: Columns) -> Columns:
-        return {
-            name: np.ascontiguousarray(column, port_type(len(self.design.inputs[name])))
-            for name, column in columns.items()
-        }
+
+def run_model(
+    library: ctypes.CDLL, model: ctypes.c_void_p, ports: Ports, pins: Columns, beats: Columns | None
+) -> Columns:
+    """`Simulator.run` on a compiled model."""
+    pins, beats = _typed(pins, ports), _typed(beats or {}, ports)
+    (clocks,) = set(map(len, pins.values()))
+    recording = {
+        name: np.empty(clocks, port_type(len(signal))) for name, signal in ports.outputs.items()
+    }
+    if beats:
+        recording["i_valid"] = pins["i_valid"] = pins["i_valid"].copy()
+    library.run.restype = ctypes.c_bool
+    has_settled = library.run(
+        model,
+        ctypes.c_size_t(clocks),
+        addresses(pins, ports.inputs),
+        ctypes.c_size_t(min(map(len, beats.values()), default=0)),
+        addresses(beats, ports.inputs),
+        recording["i_valid"].ctypes if beats else None,
+        addresses(recording, ports.outputs),
+    )
+    if not has_settled:
+        raise InputError("the module hangs: a combinational loop in it never settles")
+    return recording
+
+
+def _typed(columns: Columns, ports: Ports) -> Columns:
+    return {
+        name: np.ascontiguousarray(column, port_type(len(ports.inputs[name])))
+        for name, column in columns.items()
+    }
 
 
 def exported_source(design: Design) -> tuple[dict[str, str], str]:
@@ -97,9 +118,17 @@ def addresses(columns: Columns, ports: Iterable[str]) -> ctypes.Array:
 
 
 def compile_model(
-    design: Design, files: dict[str, str], read: str, optimisation: str, clocks: Sequence[str] = ()
+    design: Ports,
+    files: dict[str, str],
+    read: str,
+    optimisation: str,
+    clocks: Sequence[str] = (),
+    rising_only: bool = True,
 ) -> Path:
-    """A library with the driver's `run` or, given the ports that are `clocks`, its `play`."""
+    """A library with the driver's `run` or, given the ports that are `clocks`, its `play`.
+
+    A design that has latches or uses the falling edge is not `rising_only`, and runs slower.
+    """
     files = files | {"driver.cpp": _DRIVER.read_text(), "model.ys": read + _SCRIPT}
     ports, flags = _ports_header(design), [*_FLAGS, optimisation]
 
@@ -109,7 +138,8 @@ def compile_model(
             (folder / name).write_text(text)
         run_tool("yosys", ["-q", "model.ys"], folder, label="translating the circuit")
         model = (folder / "design.cc").read_text()
-        header = f"{ports}#define SETTLES_AT_ONCE {int('bool converged = false' not in model)}\n"
+        at_once = rising_only and " prev_p_" in model and "bool converged = false" not in model
+        header = f"{ports}#define SETTLES_AT_ONCE {int(at_once)}\n"
         if clocks:  # CXXRTL keeps an earlier level only for a clock that something uses
             used = [clock for clock in clocks if f" prev_{_member(clock)};" in model]
             header += f"#define CLOCKS(X) {_each(clocks, only=used)}\n"
@@ -131,7 +161,7 @@ def _each(ports: Iterable[str], only: Container[str] | None = None) -> str:
     return " ".join(f"X({index}, {_member(port)})" for index, port in kept)
 
 
-def _ports_header(design: Design) -> str:
+def _ports_header(design: Ports) -> str:
     levels = (
         f"top->{_member(name)}.set<uint64_t>({signal.init});"
         for name, signal in design.inputs.items()

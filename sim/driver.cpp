@@ -19,10 +19,19 @@ template <size_t Bits> static void store(const value<Bits> &port, uint8_t *colum
   memcpy(column + row * stride<Bits>, port.data, stride<Bits>);
 }
 
+// As CXXRTL's `step`, which would never return from a loop of logic that oscillates.
+__attribute__((noinline)) static bool settle(Top *top) {
+  for (int delta = 0; delta < 1000; delta++) {
+    top->eval();
+    if (!top->commit()) return true;
+  }
+  return false;
+}
+
 extern "C" Top *create() {
   auto *top = new Top;
   INITIAL_LEVELS
-  top->step();
+  settle(top);
   return top;
 }
 
@@ -30,8 +39,8 @@ extern "C" void destroy(Top *top) { delete top; }
 
 #ifndef CLOCKS
 // An input has a column in `pins` (by clock), in `beats` (by beat), or neither.
-// `valid` comes as the source's wish and leaves as what it did.
-extern "C" __attribute__((flatten)) void run(Top *__restrict top, size_t clocks, const uint8_t **pins,
+// `valid` comes as the source's wish and leaves as what it did. False if the logic oscillates.
+extern "C" __attribute__((flatten)) bool run(Top *__restrict top, size_t clocks, const uint8_t **pins,
                                              size_t count, const uint8_t **beats, uint8_t *valid,
                                              uint8_t **outputs) {
   size_t sent = 0;
@@ -49,18 +58,21 @@ extern "C" __attribute__((flatten)) void run(Top *__restrict top, size_t clocks,
     // Where logic settles in one pass, one evaluation gives both the outputs before the edge and
     // the state after it. That is twice as fast as stepping through both halves of the clock.
     top->p_clk.set(SETTLES_AT_ONCE);
-    if (SETTLES_AT_ONCE) {
-      top->prev_p_clk.set(false);
-      top->eval();
-    } else top->step();
+#if SETTLES_AT_ONCE
+    top->prev_p_clk.set(false);
+    top->eval();
+#else
+    if (!settle(top)) return false;
+#endif
 #define SAMPLE(index, port) store(now(top->port), outputs[index], clock);
     OUTPUTS(SAMPLE)
     held = offered && !READY;
     sent += offered && !held;
     top->p_clk.set(true);
     if (SETTLES_AT_ONCE) top->commit();
-    else top->step();
+    else if (!settle(top)) return false;
   }
+  return true;
 }
 #else
 template <size_t Bits> static constexpr size_t stride_of(const value<Bits> &) { return stride<Bits>; }
