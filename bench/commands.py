@@ -39,6 +39,7 @@ SCALED = {
         *(f"detect --model {name}" for name in _MODELS),
         f"detect {_STAGES}",
         "compare",
+        "compare --dut rgb2ycbcr.v --model ycbcr",
     ),
     CROP: ("compare --model clean --stage regions", "compare --model context", "run --port sim"),
     FOLDER: ("detect", "detect --model context", "compare", "label"),
@@ -51,6 +52,7 @@ FIXED = (
     "boards",
     "doctor",
     "verify",
+    "verify --dut rgb2ycbcr.v --model ycbcr",
     "export",
     "export --model context --size 1280x720",
     "build --board icebreaker",
@@ -70,6 +72,7 @@ class Cost(NamedTuple):
 def commands() -> str:
     with TemporaryDirectory() as folder:
         home, rows = Path(folder), []
+        shutil.copy(Path(__file__).parents[1] / "examples/rgb2ycbcr.v", home)
         for series, lines in SCALED.items():
             paths = [series.make(home, size) for size in series.sizes]
             rows += [_row(home, line, series.title, paths) for line in lines]

@@ -39,7 +39,7 @@ write_file cxxrtl/capi/cxxrtl_capi.h +/include/backends/cxxrtl/runtime/cxxrtl/ca
 
 
 class Ports(Protocol):
-    """A top level's signals beside `clk`, by name."""
+    """A top level's signals beside `clk`, by name. Each has a length, and maybe an `init`."""
 
     @property
     def inputs(self) -> Mapping[str, Any]: ...
@@ -165,7 +165,7 @@ def _ports_header(design: Ports) -> str:
     levels = (
         f"top->{_member(name)}.set<uint64_t>({signal.init});"
         for name, signal in design.inputs.items()
-        if signal.init
+        if getattr(signal, "init", 0)
     )
     ready = f"now(top->{_member('i_ready')})" if "i_ready" in design.outputs else "true"
     return (

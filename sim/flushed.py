@@ -8,7 +8,7 @@ from ..hdl import Chain
 from ..hdl.frames.blanking import Blanking
 from .scoreboard import Mismatch, Scoreboard
 from .simulator import Columns
-from .traffic import Traffic
+from .traffic import Traffic, gaps
 
 
 class PacedScoreboard(Scoreboard):
@@ -89,9 +89,9 @@ def _beats(
         width = frame.shape[1]
         lines = blanking.lines_late(width)
         steps = np.ones((height + lines, beats), np.int64)
-        steps[:height] = _gaps(busy, height * beats).reshape(height, beats)
-        gaps = int(steps[height - 1, 1:].sum()) - beats + 1
-        *pauses, last_pause = blanking.pauses_after_frame(width, gaps)
+        steps[:height] = gaps(busy, height * beats).reshape(height, beats)
+        idle = int(steps[height - 1, 1:].sum()) - beats + 1
+        *pauses, last_pause = blanking.pauses_after_frame(width, idle)
         steps[1:height, 0] += blanking.idle_after_line(width)
         steps[height:, 0] += np.array(pauses, np.int64)
         times = start + steps.cumsum()
@@ -99,14 +99,6 @@ def _beats(
         at = np.arange(steps.size)
         frames.append((times, at % beats == beats - 1, at < height * beats, at >= lines * beats))
     return tuple(np.concatenate(each) for each in zip(*frames, strict=True))
-
-
-def _gaps(busy: Callable[[int], np.ndarray], count: int) -> np.ndarray:
-    """The clocks from each of `count` beats to the next."""
-    clocks = count
-    while len(times := np.flatnonzero(busy(clocks))) < count:
-        clocks *= 2
-    return np.diff(times[:count], prepend=-1)
 
 
 def _looking_ahead(times: np.ndarray, is_last: np.ndarray, reach: int) -> np.ndarray:

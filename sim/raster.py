@@ -51,15 +51,19 @@ class Raster:
         return np.full(max(0, lines - self.timing.vertical.blanking), -1)
 
     def clocks(self, lines: np.ndarray) -> np.ndarray:
-        """For each clock of these lines, DE and the syncs as the bits of a byte."""
-        across, down = self.beats, self.timing.vertical
-        x, y = np.arange(across.total), lines[:, None]
-        sync_x, sync_y = across.active + across.front_porch, down.active + down.front_porch
-        is_de = (x < across.active).view(np.uint8) * (y >= 0) * (y < down.active)
-        is_hsync = ((sync_x <= x) & (x < sync_x + across.sync)).view(np.uint8)
-        now, then = ((sync_y <= each) & (each < sync_y + down.sync) for each in (y, y + 1))
-        is_vsync = np.where(x < sync_x, now, then & (y >= 0)).view(np.uint8)
-        return (is_de | (is_hsync << 1 | is_vsync << 2) ^ 6 * self.timing.active_low).ravel()
+        return raster_clocks(self.timing, self._chain.options.lanes, lines)
+
+
+def raster_clocks(timing: Timing, lanes: int, lines: np.ndarray) -> np.ndarray:
+    """For each clock of these lines, DE and the syncs as the bits of a byte."""
+    across, down = timing.horizontal.in_beats(lanes), timing.vertical
+    x, y = np.arange(across.total), lines[:, None]
+    sync_x, sync_y = across.active + across.front_porch, down.active + down.front_porch
+    is_de = (x < across.active).view(np.uint8) * (y >= 0) * (y < down.active)
+    is_hsync = ((sync_x <= x) & (x < sync_x + across.sync)).view(np.uint8)
+    now, then = ((sync_y <= each) & (each < sync_y + down.sync) for each in (y, y + 1))
+    is_vsync = np.where(x < sync_x, now, then & (y >= 0)).view(np.uint8)
+    return (is_de | (is_hsync << 1 | is_vsync << 2) ^ 6 * timing.active_low).ravel()
 
 
 def pins_of(clocks: np.ndarray, side: str) -> Columns:

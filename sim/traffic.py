@@ -1,6 +1,6 @@
 """What is sent to a circuit: frames as beats, and the gaps and stalls around them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -118,12 +118,27 @@ def bursts(random: np.random.Generator, clocks: int) -> np.ndarray:
     return (random.random(clocks, np.float32) < shares[start : start + clocks]).view(np.uint8)
 
 
-def random_frames(pipeline: Pipeline, options: Options) -> list[np.ndarray]:
-    """Seeded, speckled patches of skin and of other colours, in sizes that the circuit takes."""
-    random = np.random.default_rng(0)
+def gaps(busy: Callable[[int], np.ndarray], count: int) -> np.ndarray:
+    """The clocks from each of `count` beats to the next."""
+    clocks = count
+    while len(times := np.flatnonzero(busy(clocks))) < count:
+        clocks *= 2
+    return np.diff(times[:count], prepend=-1)
+
+
+def palettes(pipeline: Pipeline, random: np.random.Generator) -> list[np.ndarray]:
+    """Random colours that are skin, and others. Where there are none of a kind, any will do."""
     colours = random.integers(0, 256, (1, 1 << 16, 3), np.uint8)
+    if pipeline.is_converter:
+        return [colours[0]] * 2
     is_skin = replace(pipeline, stages=(), input="rgb888").mask(colours)[0]
-    palettes = [colours[0, each] if each.any() else colours[0] for each in (is_skin, ~is_skin)]
+    return [colours[0, each] if each.any() else colours[0] for each in (is_skin, ~is_skin)]
+
+
+def random_frames(pipeline: Pipeline, options: Options, seed: int = 0) -> list[np.ndarray]:
+    """Seeded, speckled patches of skin and of other colours, in sizes that the circuit takes."""
+    random = np.random.default_rng(seed)
+    colours = palettes(pipeline, random)
     widest, tallest = options.size or options.max_size or _SIZES[-1]
     fixed = options.mode.size if options.mode else options.size
     sizes = [fixed] * 3 if fixed else [*_SIZES, (widest, 3), (3, tallest)]
@@ -136,6 +151,6 @@ def random_frames(pipeline: Pipeline, options: Options) -> list[np.ndarray]:
         side = int(random.integers(4, 24))
         patches = random.random((shape[0] // side + 1, shape[1] // side + 1), np.float32) ** 2
         share = patches.repeat(side, 0).repeat(side, 1)[: shape[0], : shape[1]]
-        skin, other = (random.choice(each, shape) for each in palettes)
+        skin, other = (random.choice(each, shape) for each in colours)
         frames.append(np.where((random.random(shape) < 2 * share - 0.1)[..., None], skin, other))
     return frames

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .hardware.attached import run, self_test
     from .hardware.circuit import build, compare, export, verify
     from .hardware.comparison import Comparison
+    from .hardware.dut import Dut
     from .hardware.live import snapshot, tune, watch
     from .labelled.evaluation import evaluate
     from .labelled.labelling import label
@@ -27,6 +28,7 @@ _HOMES = {
     ".hardware.attached": ("run", "self_test"),
     ".hardware.circuit": ("build", "compare", "export", "verify"),
     ".hardware.comparison": ("Comparison",),
+    ".hardware.dut": ("Dut",),
     ".hardware.live": ("snapshot", "tune", "watch"),
     ".labelled.evaluation": ("evaluate",),
     ".labelled.labelling": ("label",),
@@ -43,6 +45,7 @@ _HOMES = {
 
 __all__ = [
     "Comparison",
+    "Dut",
     "InputError",
     "InputWarning",
     "SkingateError",

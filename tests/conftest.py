@@ -1,6 +1,7 @@
+import json
 import operator
 import random
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
+from skingate.cli import main
 from skingate.golden import Axis, Network, Table, all_colours, hsv, ycbcr
 from skingate.golden.colour import CHANNELS
 from skingate.golden.network import Contrast, Layer, Taps
@@ -30,6 +32,39 @@ def noise():
         return np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
 
     return frame
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def root():
+    return Path(__file__).parents[1]
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def cli(here, capfd):
+    """Run the command line in an empty folder. capfd also sees what C libraries print."""
+
+    def run(*arguments):
+        status = main([str(each) for each in arguments])
+        return Ran(status, *capfd.readouterr())
+
+    return run
 
 
 class RandomRule:

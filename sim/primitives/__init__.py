@@ -3,10 +3,10 @@
 from collections.abc import Container
 from pathlib import Path
 
-_PRIMITIVES = ("DP16KD", "MULT18X18D", "SB_RAM40_4K", "SB_SPRAM256KA")
+PRIMITIVES = ("DP16KD", "MULT18X18D", "SB_RAM40_4K", "SB_SPRAM256KA")
 
 
-def with_models(verilog: str, primitives: Container[str] = _PRIMITIVES) -> str:
+def with_models(verilog: str, primitives: Container[str] = PRIMITIVES) -> str:
     """`verilog`, followed by the model of each of `primitives` that has one."""
-    used = (name for name in _PRIMITIVES if name in primitives)
+    used = (name for name in PRIMITIVES if name in primitives)
     return verilog + "".join(Path(__file__).with_name(f"{n.lower()}.v").read_text() for n in used)

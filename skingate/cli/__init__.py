@@ -39,6 +39,7 @@ COMMANDS = (compare, detect, verify, export, build, run, label, train, eval, mod
 _REPORTS = {
     "compare": ["report.html"],
     "run": ["report.html"],
+    "verify": ["report.html"],
     "eval": ["report.html", "report.json"],
 }
 
@@ -105,6 +106,8 @@ def _discard_reports(argv: Sequence[str]) -> None:
     lenient.add_argument("--design", default="core")
     args, rest = lenient.parse_known_args(argv[1:])
     names = _REPORTS.get(argv[0]) if argv else None
+    if argv[:1] == ["verify"] and not any(each.startswith("--dut") for each in rest):
+        return
     if names and args.design == "core" and {"--watch", "--self-test"}.isdisjoint(rest):
         from ..report.stale import discard
 

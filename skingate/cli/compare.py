@@ -2,20 +2,18 @@
 
 import argparse
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 
-from . import camera, options, simulation
+from ..support.errors import InputError
+from . import camera, dut, options, simulation, values
 from .outcome import Outcome
-
-_TRACE = "trace.vcd"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_inputs(parser)
     options.add_nir(parser)
     options.add_out(parser)
-    parser.add_argument("--trace", action="store_true", help=f"save the waveform as {_TRACE}")
+    parser.add_argument("--trace", action="store_true", help="save the waveform as trace.vcd")
     parser.add_argument(
         "--design",
         choices=("core", "camera"),
@@ -23,6 +21,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="camera plays a photo to the whole ULX3S design, and saves its screen (default: core)",
     )
     options.add_detector(parser)
+    dut.add_dut(parser).add_argument(
+        "--against",
+        type=values.path,
+        metavar="FILE",
+        help="check this dump of one picture's results: hex or decimal text, raw bytes or an image",
+    )
     options.add_circuit(parser)
     simulation.add_simulation(parser)
     camera.add_camera(parser)
@@ -36,34 +40,31 @@ def run(args: argparse.Namespace) -> Outcome:
     from ..report.stale import discard
     from ..sim import Bench
     from ..sim.bench import frame_check
-    from .comparing import REPORT, Comparing
+    from .comparing import REPORT, TRACE, batch_of, with_trace
     from .inputs import any_size
 
     if args.design == "camera":
+        dut.refuse_strays(args)
+        if args.dut or args.against:
+            raise InputError("--design camera is skingate's own, so it takes no --dut or --against")
         from . import screen
 
         return screen.run(args)
     discard([args.out / REPORT], args.inputs)
     refuse_choices(vars(args), Wiring.__annotations__, args.design)
+    dut.refuse_strays(args)
+    if args.dut or args.against:
+        from . import compare_others
+
+        return compare_others.run_module(args) if args.dut else compare_others.run_dump(args)
     pipeline, circuit = options.detector_and_circuit(args)
-    check = frame_check(pipeline, circuit)
-    batch = Comparing(
-        args.inputs,
-        args.out,
-        pipeline,
-        others=[_TRACE] if args.trace else [],
-        most_frames=args.frames,
-        rate=args.fps,
-        nir=args.nir,
-        check=any_size if circuit.mode else check,
-        size=circuit.mode.size if circuit.mode else None,
-        force=args.force,
-    )
+    check, mode = frame_check(pipeline, circuit), circuit.mode
+    batch = batch_of(args, pipeline, any_size if mode else check, mode.size if mode else None)
     if batch.is_empty:
         return batch.nothing()
 
     simulator = simulation.simulator(args)
-    trace = args.out / _TRACE if args.trace else None
+    trace = args.out / TRACE if args.trace else None
     # A waveform is one circuit's, and seeded stalls must not depend on the number of cores.
     copies = batch.most_circuits if simulator == "compiled" and not (trace or args.stalls) else 1
     with ExitStack() as stack:
@@ -78,8 +79,4 @@ def run(args: argparse.Namespace) -> Outcome:
     setup = circuit_setup(pipeline, bench.options, bench.simulator, bench.stalls)
     setup["Latency"] = latency_of(bench.chain)
     verdict = simulation.verdict(batch.totals, pipeline.name, simulator)
-    outcome = batch.conclude(verdict, "compare", setup)
-    if not trace:
-        return outcome
-    figures = outcome.figures | {"trace": str(trace)}
-    return replace(outcome, figures=figures, lines=[*outcome.lines, f"Waveform: {trace}"])
+    return with_trace(batch.conclude(verdict, "compare", setup), trace)

@@ -1,5 +1,6 @@
 """What `compare` and `run` share: a batch through some hardware, into files and a report."""
 
+import argparse
 import itertools
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,7 +15,8 @@ import numpy as np
 
 from ..golden import Pipeline
 from ..hardware.comparison import Comparison
-from ..hardware.screening import fitted
+from ..hardware.diagnosed import Diagnosed
+from ..hardware.screening import Size, fitted, fitted_size
 from ..hardware.target import Target
 from ..report import Entry, Report
 from ..report.setup import Setup
@@ -22,15 +24,16 @@ from ..software.detection import Detection
 from ..software.fast import FastRun
 from ..support.batch import Item
 from ..support.parallel import core_count, parallel_map
+from ..support.text import counted
 from ..support.totals import Totals
 from ..support.video import Video
 from ..support.video_names import is_video
 from .inputs import Check, Inputs, any_size
-from .outcome import Outcome, counted
+from .outcome import Outcome
 from .recording import Recording, endings, save_picture
 
 SIDES = ("hardware", "software", "difference")
-REPORT = "report.html"
+REPORT, TRACE = "report.html", "trace.vcd"
 
 Compare = Callable[[np.ndarray], Comparison]
 
@@ -39,6 +42,7 @@ class Comparing:
     """`others` names any further files that the command writes into `out`.
 
     With a `size`, every picture and frame is fitted to it, and all results are of the fitted one.
+    No output replaces a file in `kept`.
     """
 
     def __init__(
@@ -51,13 +55,14 @@ class Comparing:
         rate: Fraction | None = None,
         nir: Path | None = None,
         check: Check = any_size,
-        size: tuple[int, int] | None = None,
+        size: Size | None = None,
         force: bool = False,
+        kept: Sequence[Path] = (),
     ) -> None:
         self._out, self._pipeline, self._size = out, pipeline, size
         self._most_frames, self._rate = most_frames, rate
         self._inputs = Inputs(
-            given, out, endings(pipeline, *SIDES), [REPORT, *others], nir, check, force
+            given, out, endings(pipeline, *SIDES), [REPORT, *others], nir, check, force, kept
         )
         pictures = iter(self._inputs)
         first = list(itertools.islice(pictures, 1))
@@ -94,7 +99,8 @@ class Comparing:
         def left_to_do() -> Iterator[Callable[[], dict[str, Any]]]:
             for item, opened, picture in compared:
                 entry = self._report.start(str(item.source), is_video=picture is None)
-                if self._size not in (None, given := (opened.shape[1], opened.shape[0])):
+                given = opened.shape[1], opened.shape[0]
+                if self._size and fitted_size(given, self._size) != given:
                     entry.fitted_from = given
                 if picture is None:
                     recorded = self._record(item, opened, entry, targets[0].start_video())
@@ -109,12 +115,14 @@ class Comparing:
         first = Totals(first_mismatch=self._first_mismatch)  # in the order of the inputs
         self.totals = sum((each.totals for each in targets), first)
 
-    def conclude(self, verdict: Outcome, command: str, setup: Setup) -> Outcome:
+    def conclude(
+        self, verdict: Outcome, command: str, setup: Setup, checked: Diagnosed | None = None
+    ) -> Outcome:
         """Write the report, in which `setup` describes the hardware, and add it to `verdict`."""
         if not self._files:
             return self.nothing()
         errors = self._inputs.errors
-        page = self._report.write(self._out / REPORT, command, setup, self.totals, errors)
+        page = self._report.write(self._out / REPORT, command, setup, self.totals, errors, checked)
         lines = [*map(_line, self._files), *verdict.lines, f"Report: {page}"]
         figures = verdict.figures | {"report": str(page), "files": self._files}
         return self._inputs.conclude(replace(verdict, figures=figures, lines=lines))
@@ -150,6 +158,37 @@ class Comparing:
             found = replace(found, mask=comparison.hardware) if comparison.is_mask else found
         entry.add(rgb, comparison, found, planes)
         return found
+
+
+def batch_of(
+    args: argparse.Namespace,
+    pipeline: Pipeline,
+    check: Check,
+    size: Size | None,
+    kept: Sequence[Path] = (),
+) -> Comparing:
+    """The batch that the options of `compare` describe."""
+    others = [TRACE] if args.trace else []
+    return Comparing(
+        args.inputs,
+        args.out,
+        pipeline,
+        others,
+        args.frames,
+        args.fps,
+        args.nir,
+        check,
+        size,
+        args.force,
+        kept,
+    )
+
+
+def with_trace(outcome: Outcome, trace: Path | None) -> Outcome:
+    if not trace:
+        return outcome
+    figures = outcome.figures | {"trace": str(trace)}
+    return replace(outcome, figures=figures, lines=[*outcome.lines, f"Waveform: {trace}"])
 
 
 def _save(

@@ -13,10 +13,11 @@ from ..software.fast import FastRun
 from ..support.batch import Item
 from ..support.errors import InputError
 from ..support.parallel import parallel_map
+from ..support.text import counted
 from ..support.video import Video
 from .failures import is_out_of_memory
 from .inputs import Inputs
-from .outcome import Outcome, counted
+from .outcome import Outcome
 from .recording import Recording, endings, save_picture
 
 

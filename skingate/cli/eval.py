@@ -5,8 +5,9 @@ import json
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from ..support.text import counted
 from . import dataset, options, simulation
-from .outcome import Outcome, Status, columns, counted
+from .outcome import Outcome, Status, columns
 
 if TYPE_CHECKING:
     from ..golden import Pipeline

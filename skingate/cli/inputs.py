@@ -34,6 +34,7 @@ class Inputs:
         nir: Path | None = None,
         check: Check = any_size,
         force: bool = False,
+        kept: Sequence[Path] = (),
     ) -> None:
         """`nir` is the second band of a near-infrared pair, whose first is the one input.
 
@@ -47,8 +48,8 @@ class Inputs:
         sources = find_pictures(given, self.refuse, self._skipped.append)
         if nir and (len(sources) != 1 or is_video(sources[0])):
             raise InputError("--nir is the second band of one picture, so give exactly one picture")
-        # The second band is named too, so that no output overwrites it.
-        items = name_outputs([*sources, nir] if nir else sources, out, endings, shared)
+        # The second band and the files in `kept` are named too, so that no output overwrites them.
+        items = name_outputs([*sources, *filter(None, [nir]), *kept], out, endings, shared)
         self._items = list(filter(self._is_writable, items[: len(sources)]))
         self._read = partial(_read, nir=nir, check=check)
 

@@ -5,8 +5,9 @@ import shlex
 from typing import Any
 
 from ..support.errors import InputError
+from ..support.text import counted
 from . import options, values
-from .outcome import Outcome, complain, concluded, counted
+from .outcome import Outcome, complain, concluded
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -170,11 +170,11 @@ def add_nir(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nir", type=values.path, metavar="SECOND", help=about)
 
 
-def add_out(parser: argparse.ArgumentParser) -> None:
+def add_out(parser: argparse._ActionsContainer, default: Path | None = Path("out")) -> None:
     parser.add_argument(
         "--out",
         type=values.path,
-        default=Path("out"),
+        default=default,
         metavar="DIR",
         help="the folder (default: out)",
     )
@@ -186,7 +186,7 @@ def add_backbone(group: argparse._ActionsContainer) -> None:
     group.add_argument("--backbone", type=values.path, metavar="FOLDER", help=about)
 
 
-def add_force(parser: argparse.ArgumentParser) -> None:
+def add_force(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--force", action="store_true", help="replace even a file that skingate did not write"
     )

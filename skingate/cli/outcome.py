@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from ..support.text import printable
+from ..support.text import counted, printable
 
 _MOST_NAMED = 3
 
@@ -60,7 +60,3 @@ def columns(rows: Iterable[Sequence[str]], indent: str = "") -> list[str]:
     rows = list(rows)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [indent + "  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

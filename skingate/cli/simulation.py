@@ -3,16 +3,17 @@
 import argparse
 from typing import Any
 
+from ..support.text import counted
 from ..support.totals import Totals
-from .outcome import Outcome, Status, complain, counted
+from .outcome import Outcome, Status, complain
 
 
 def add_simulation(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("simulation")
     group.add_argument(
         "--sim",
-        choices=("compiled", "amaranth", "cocotb", "cocotb-verilator", "netlist"),
-        help="netlist runs the cells that Yosys makes for --family, or for ice40 "
+        choices=("compiled", "amaranth", "icarus", "cocotb", "cocotb-verilator", "netlist"),
+        help="icarus shows X; netlist runs the cells that Yosys makes for --family, or for ice40 "
         "(default: compiled, or amaranth where there is no C++ compiler)",
     )
     group.add_argument(
@@ -25,7 +26,7 @@ def add_simulation(parser: argparse.ArgumentParser) -> None:
 def simulator(args: argparse.Namespace) -> str:
     from ..sim import default_simulator
 
-    chosen = args.sim or default_simulator()
+    chosen = "cocotb" if args.sim == "icarus" else args.sim or default_simulator()
     if not args.sim and chosen != "compiled":
         complain(
             "no C++ compiler was found, so this uses Amaranth's far slower simulator: allow a "

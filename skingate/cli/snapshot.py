@@ -5,19 +5,20 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from ..hardware.crops import mask_only
 from ..hardware.live import attach_camera
 from ..report import Report
 from ..report.setup import board_setup, detector_setup
 from ..software.detection import Detection
+from ..software.reach import mask_only
 from ..support.batch import name_outputs
 from ..support.ownership import protect
 from ..support.pictures import write_png
+from ..support.text import counted
 from ..support.totals import Totals
 from . import options
 from .comparing import REPORT, SIDES, sides
 from .inputs import Inputs
-from .outcome import Outcome, counted
+from .outcome import Outcome
 from .recording import endings, save_picture
 from .simulation import simulated_time, tally
 from .watching import scene

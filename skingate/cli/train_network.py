@@ -13,9 +13,9 @@ from ..labelled.network_training import mixture_of, starting_point, train_networ
 from ..models import save_model
 from ..support.errors import InputError
 from ..support.families import ECP5, ICE40
-from ..support.text import printable
+from ..support.text import counted, printable
 from . import dataset
-from .outcome import Outcome, columns, counted
+from .outcome import Outcome, columns
 
 # The part that each shipped network is for, with the frame and the clock of its board.
 _PARTS = {

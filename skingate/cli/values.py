@@ -29,6 +29,13 @@ def path(text: str) -> Path:
     return Path(text)
 
 
+def pair(text: str) -> tuple[str, str]:
+    name, _, value = (each.strip() for each in text.partition("="))
+    if not (name and value):
+        raise argparse.ArgumentTypeError(f"give a name, = and a value, not {text!r}")
+    return name, value
+
+
 def frame_count(text: str) -> int:
     if not re.fullmatch("[1-9][0-9]{0,14}", text):
         raise argparse.ArgumentTypeError(f"give a whole number above 0, not {text!r}")

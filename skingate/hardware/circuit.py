@@ -2,6 +2,7 @@
 """A detector's circuit, from Python. Amaranth loads only in the calls that need it."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
@@ -19,6 +20,9 @@ from .verification import verify_circuit
 if TYPE_CHECKING:
     from ..boards import Board, Build
     from ..hdl import Options
+    from .dut import Dut, DutTarget
+
+File = str | os.PathLike[str]
 
 
 def compare(
@@ -32,20 +36,28 @@ def compare(
     stalls: bool = False,
     trace: str | os.PathLike[str] | None = None,
     design: str = "core",
+    dut: Dut | File | Sequence[File] | None = None,
+    against: File | None = None,
+    tolerance: int = 0,
     **circuit: Any,
 ) -> Comparison:
     """Run a picture through the simulated circuit, and hold each cycle against software.
 
     With a `timing`, the picture is fitted to that raster. With the design "camera", a camera shows
-    it to the ULX3S design, whose screen is compared.
+    it to the ULX3S design, whose screen is compared. A `dut` is your own module, which takes
+    the circuit's place; so does the file `against`, with the results that some hardware gave.
     """
     pipeline, rgb = (
         load_model(model, input=input, previous_frame=previous_frame),
         as_rgb(picture, order),
     )
     wiring = {name: circuit.pop(name) for name in Wiring.__annotations__ if name in circuit}
+    if (dut and against) or (tolerance and not (dut or against)):
+        raise InputError("give dut or against, not both; tolerance is only for those")
     if design == "camera":
-        refuse_others(simulator, circuit | {"stalls": stalls, "trace": trace})
+        refuse_others(
+            simulator, circuit | {"stalls": stalls, "trace": trace, "dut": dut or against}
+        )
         camera = camera_options(cast(Wiring, wiring), pipeline.input)
         return CameraTarget(pipeline, camera, circuit.get("family")).compare(rgb)
     if design != "core":
@@ -55,6 +67,16 @@ def compare(
     from ..sim.bench import Bench, frame_check
 
     options = circuit_options(pipeline, stalls, **circuit)
+    if dut:
+        target = _dut_target(dut, pipeline, options, simulator, stalls, tolerance, trace)
+        return target.compare(fitted(rgb, target.size) if target.size else rgb)
+    if against:
+        from .dumped import Dumped
+
+        if simulator or stalls or trace:
+            raise InputError("against simulates nothing, so it takes no simulator, stalls or trace")
+        dumped = Dumped(Path(against), pipeline, options.output, tolerance)
+        return dumped.compare(fitted(rgb, options.size) if options.size else rgb)
     rgb = fitted(rgb, options.mode.size) if options.mode else rgb
     frame_check(pipeline, options)(rgb.shape[1], rgb.shape[0])
     with Bench(pipeline, options, simulator, stalls, trace=Path(trace) if trace else None) as bench:
@@ -68,11 +90,21 @@ def verify(
     previous_frame: bool = False,
     simulator: str | None = None,
     stalls: bool = False,
+    dut: Dut | File | Sequence[File] | None = None,
+    tolerance: int = 0,
     **circuit: Any,
 ) -> Totals:
-    """Send all 16,777,216 colours through the circuit; where neighbours matter, random frames."""
+    """Send all 16,777,216 colours through the circuit; where neighbours matter, random frames.
+
+    With a `dut`, the result also has `latency`, `max_error` and `diagnosis`.
+    """
     pipeline = load_model(model, input=input, previous_frame=previous_frame)
-    return verify_circuit(pipeline, circuit_options(pipeline, stalls, **circuit), simulator, stalls)
+    options = circuit_options(pipeline, stalls, **circuit)
+    if dut:
+        return _dut_target(dut, pipeline, options, simulator, stalls, tolerance).verify()
+    if tolerance:
+        raise InputError("tolerance is for a dut: our own circuits are exact")
+    return verify_circuit(pipeline, options, simulator, stalls)
 
 
 def export(
@@ -102,6 +134,23 @@ def build(
 
     pipeline = load_model(model, previous_frame=previous_frame)
     return boards.build(pipeline, board, Path(out), **choices)
+
+
+def _dut_target(
+    dut: Dut | File | Sequence[File],
+    pipeline: Pipeline,
+    options: Options,
+    simulator: str | None,
+    stalls: bool,
+    tolerance: int,
+    trace: File | None = None,
+) -> DutTarget:
+    from .dut import Dut, DutTarget
+
+    dut = dut if isinstance(dut, Dut) else Dut(dut)
+    return DutTarget(
+        dut, pipeline, options, simulator, stalls, tolerance, Path(trace) if trace else None
+    )
 
 
 def circuit_options(pipeline: Pipeline, stalls: bool = False, /, **given: Any) -> Options:

@@ -18,10 +18,23 @@ class Comparison:
     first_mismatch: str | None  # the target's first, which may lie in an earlier picture
     # Golden's, of whole frames; but the picture is the circuit's, if it gives one.
     planes: dict[str, Any] | None = field(default=None, repr=False)
+    rgb: np.ndarray | None = field(default=None, repr=False)  # the picture that was sent
+    # Of a user's own module or dump.
+    diagnosis: list[str] = field(default_factory=list)
+    latency: int | None = None
 
     @property
     def equal(self) -> bool:
         return self.mismatches == 0
+
+    @property
+    def max_error(self) -> int:
+        return int(np.abs(self.hardware.astype(np.int16) - self.software).max())
+
+    def _repr_html_(self) -> str:
+        from .notebook import as_html
+
+        return as_html(self)
 
     @property
     def is_mask(self) -> bool:
@@ -30,6 +43,14 @@ class Comparison:
     @property
     def skin_share(self) -> float | None:
         return np.count_nonzero(self.hardware) / self.hardware.size if self.is_mask else None
+
+
+def as_array(fields: dict[str, np.ndarray]) -> np.ndarray:
+    """A frame's output fields, as a `Comparison` has them."""
+    if "skin" in fields:
+        return fields["skin"].astype(bool)
+    planes = list(fields.values())
+    return planes[0] if len(planes) == 1 else np.dstack(planes)
 
 
 def difference(hardware: np.ndarray, software: np.ndarray) -> np.ndarray:
@@ -45,10 +66,14 @@ def first_difference(
     if not (wrong := difference(hardware, software)).any():
         return None
     y, x = divmod(int(wrong.argmax()), wrong.shape[1])
-    colour = "" if rgb is None else f", RGB {_value(rgb[y, x])}"
-    expected, actual = _value(software[y, x]), _value(hardware[y, x])
-    return f"pixel ({x}, {y}){colour}: expected {expected}, actual {actual}"
+    colour = None if rgb is None else rgb[y, x]
+    expected, actual = shown(software[y, x]), shown(hardware[y, x])
+    return f"{pixel_at(x, y, colour)}: expected {expected}, actual {actual}"
 
 
-def _value(pixel: np.ndarray) -> object:
+def pixel_at(x: int, y: int, rgb: np.ndarray | None) -> str:
+    return f"pixel ({x}, {y})" + ("" if rgb is None else f", RGB {shown(rgb)}")
+
+
+def shown(pixel: np.ndarray) -> object:
     return tuple(pixel.tolist()) if pixel.ndim else int(pixel)

@@ -7,7 +7,7 @@ import numpy as np
 from ..boards.pixel_words import from_words
 from ..golden import Pipeline
 from ..golden.pipeline import Run
-from ..golden.stages import Phase
+from ..software.reach import mask_only, reach
 from .comparison import Comparison, first_difference
 
 
@@ -31,19 +31,6 @@ class _OnWords(Pipeline):
 
     def encode(self, rgb: np.ndarray) -> dict[str, np.ndarray]:
         return from_words(rgb, self.input)
-
-
-def mask_only(pipeline: Pipeline) -> Pipeline:
-    """Without the stages after the mask, which say nothing true of a crop."""
-    return replace(pipeline, stages=tuple(s for s in pipeline.stages if s.phase <= Phase.MASK))
-
-
-def reach(pipeline: Pipeline) -> int | None:
-    """How far away the pixels behind a result lie, or None if a crop does not hold them all."""
-    parts = mask_only(pipeline).parts
-    if not pipeline.per_pixel.is_per_pixel or any(part.remembers for part in parts):
-        return None
-    return sum(part.radius for part in parts)
 
 
 def check(

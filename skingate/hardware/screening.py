@@ -19,9 +19,17 @@ if TYPE_CHECKING:
     from ..boards.camera.options import CameraOptions
 
 
-def fitted(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+Size = tuple[int, int | None]  # with no height, a picture keeps its shape
+
+
+def fitted_size(given: tuple[int, int], size: Size) -> tuple[int, int]:
+    return size[0], size[1] or max(1, round(given[1] * size[0] / given[0]))
+
+
+def fitted(rgb: np.ndarray, size: Size) -> np.ndarray:
     """As a camera would show it: scaled to fill the frame. A portrait keeps more of its top."""
-    return np.asarray(ImageOps.fit(Image.fromarray(rgb), size, centering=(0.5, 0.2)))
+    image = Image.fromarray(rgb)
+    return np.asarray(ImageOps.fit(image, fitted_size(image.size, size), centering=(0.5, 0.2)))
 
 
 class CameraTarget(Target):

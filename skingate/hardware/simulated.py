@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .comparison import as_array
 from .target import Outputs, Target
 
 if TYPE_CHECKING:
@@ -28,11 +29,4 @@ class Simulated(Target):
             planes.update({name: hardware[name] for name in "rgb"})
         names = self.pipeline.fields(output)
         ours, goldens = ({name: side[name] for name in names} for side in (hardware, golden))
-        return _as_array(ours), _as_array(goldens), planes
-
-
-def _as_array(fields: dict[str, np.ndarray]) -> np.ndarray:
-    if "skin" in fields:
-        return fields["skin"].astype(bool)
-    planes = list(fields.values())
-    return planes[0] if len(planes) == 1 else np.dstack(planes)
+        return as_array(ours), as_array(goldens), planes

@@ -55,4 +55,5 @@ class Target(ABC):
             after.cycles - before.cycles,
             after.first_mismatch and str(after.first_mismatch),
             planes,
+            frames[-1],
         )

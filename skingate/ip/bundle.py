@@ -21,7 +21,7 @@ from .script import script
 from .timing import diagram, latency_of, listed_widths, most_idle
 from .vectors import Row, concatenated
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, ""),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
@@ -80,7 +80,7 @@ class Bundle:
 
     def _render(self, template: str, **more: object) -> str:
         pipeline = self.pipeline
-        return _TEMPLATES.get_template(f"{template}.jinja").render(
+        return TEMPLATES.get_template(f"{template}.jinja").render(
             name=self.options.name,
             options=self.options,
             pipeline=pipeline,

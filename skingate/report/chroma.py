@@ -7,11 +7,13 @@ import functools
 import math
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from PIL import Image
 
 from ..golden import Pipeline, ycbcr
-from .panels import data_address
+from ..software.views import WRONG
+from ..support.pictures import data_address
 
 LUMA_STEPS = 12
 _HISTOGRAM_PIXELS = 600_000  # a larger picture is sampled on a regular grid
@@ -66,6 +68,18 @@ def plot(counts: np.ndarray, bounds: Boundary | None) -> Plot:
     span = int(np.clip((high - low).max() + 16, 64, 256))
     cr, cb = ((low + high - span) // 2).clip(0, 256 - span).tolist()
     return Plot(data_address(Image.fromarray(pixels), "PNG"), cb, cr, span)
+
+
+def error_plot(sent: np.ndarray, wrong: np.ndarray) -> Plot:
+    """The colours that were sent in grey, and wrong ones in red, by their share."""
+    share = np.sqrt(wrong / np.maximum(sent, 1))[..., None]
+    pixels = np.where(wrong[..., None], (150, 20, 40) + share * (105, 60, 50), (70, 76, 88))
+    alpha = 255 * (sent > 0)
+    if np.count_nonzero(wrong) < 50:  # single cells would be overlooked
+        halo = cv2.dilate((wrong > 0).view(np.uint8), np.ones((5, 5), np.uint8)) > 0
+        pixels[halo], alpha[halo] = WRONG, 255
+    image = Image.fromarray(np.dstack([pixels, alpha]).astype(np.uint8))
+    return Plot(data_address(image, "PNG"), 0, 0, 256)
 
 
 def outline(grid: np.ndarray) -> str:

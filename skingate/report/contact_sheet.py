@@ -12,8 +12,7 @@ from ..labelled.labelling import Labelling, ModelLabelled
 from ..learn.labeller import BACKBONE
 from ..software.views import marked
 from ..support.parallel import parallel_map
-from ..support.pictures import opened, read_with_doubt
-from .panels import data_address
+from ..support.pictures import data_address, opened, read_with_doubt
 from .render import write_page
 
 NAME = "contact-sheet.html"

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..golden import Pipeline
+from ..hardware.diagnosed import Diagnosed
 from ..software.thresholds import Thresholds
 from ..support.totals import Totals
 from . import chroma
@@ -34,14 +35,25 @@ class Report:
         return entry
 
     def write(
-        self, path: Path, command: str, setup: Setup, totals: Totals, errors: list[str]
+        self,
+        path: Path,
+        command: str,
+        setup: Setup,
+        totals: Totals,
+        errors: list[str],
+        checked: Diagnosed | None = None,
     ) -> Path:
-        """`setup` describes the hardware, and `errors` are the inputs that were refused."""
+        """`setup` describes the hardware, and `errors` are the inputs that were refused.
+
+        Hardware that was `checked` for a user gets its diagnosis shown.
+        """
         return write_page(
             path,
             "report.html",
             outline=chroma.outline,
             plot=chroma.plot,
+            error_plot=chroma.error_plot,
+            checked=checked,
             link=_link,
             pipeline=self._pipeline,
             boundary=self._boundary,

@@ -1,8 +1,5 @@
 """The small pictures of a report, as data addresses."""
 
-import base64
-import io
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,21 +8,14 @@ from PIL import Image
 from ..golden.stages.regions import Region
 from ..hardware.comparison import Comparison
 from ..software.detection import Detection
-from ..software.views import marked
-from ..support.pictures import to_image
-
-_LONGEST_SIDE = 720
+from ..software.views import marked, shrinking
+from ..support.pictures import data_address, to_image
 
 
 @dataclass(frozen=True)
 class Panel:
     title: str
     address: str
-
-
-def shrinking(pixels: np.ndarray) -> int:
-    """The factor by which the page shrinks a frame."""
-    return math.ceil(max(pixels.shape[:2]) / _LONGEST_SIDE)
 
 
 def panels(rgb: np.ndarray, comparison: Comparison, found: Detection | None) -> dict[str, Panel]:
@@ -46,12 +36,6 @@ def panels(rgb: np.ndarray, comparison: Comparison, found: Detection | None) -> 
         shown["score"] = Panel("Likelihood", data_address(score, "PNG"))
         shown["result"] = _result(picture, found, factor, comparison.is_mask)
     return shown
-
-
-def data_address(image: Image.Image, form: str) -> str:
-    encoded = io.BytesIO()
-    image.save(encoded, form, quality=85, compress_level=3)
-    return f"data:image/{form.lower()};base64,{base64.b64encode(encoded.getvalue()).decode()}"
 
 
 def _result(picture: Image.Image, found: Detection, factor: int, from_hardware: bool) -> Panel:

@@ -11,7 +11,7 @@ from ..labelled.evaluation import RERUN_STEP, Evaluation
 from ..learn.figures import LEVELS
 from ..learn.lightness import BOUNDS
 from ..learn.preview import Preview, Verdict
-from .panels import data_address
+from ..support.pictures import data_address
 from .render import write_page
 from .setup import circuit_setup, detector_setup
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..golden.stages import Planes
 from ..software.thresholds import LEVELS, Thresholds
-from ..support.pictures import to_image
-from .panels import data_address, shrinking
+from ..software.views import shrinking
+from ..support.pictures import data_address, to_image
 
 # Where each stop takes a rerun, a frame's reruns add up to about this many pixels.
 _PICTURE_PIXELS, _VIDEO_PIXELS = 20_000_000, 5_000_000

@@ -1,5 +1,6 @@
 """Picture files, read as cv2.imread gives them wherever that is what a viewer shows."""
 
+import base64
 import io
 import os
 import struct
@@ -125,6 +126,12 @@ def unreadable(path: Path) -> str:
 def to_image(pixels: np.ndarray) -> Image.Image:
     """A Pillow image of a grey or RGB array, or of a mask as 0 and 255."""
     return Image.fromarray(pixels * np.uint8(255) if pixels.dtype == bool else pixels)
+
+
+def data_address(image: Image.Image, form: str) -> str:
+    encoded = io.BytesIO()
+    image.save(encoded, form, quality=85, compress_level=3)
+    return f"data:image/{form.lower()};base64,{base64.b64encode(encoded.getvalue()).decode()}"
 
 
 def write_png(path: Path, pixels: np.ndarray, texts: dict[str, str] | None = None) -> Path:

@@ -14,3 +14,7 @@ def printable(text: str) -> str:
 def folded(name: str) -> str:
     """The form in which Windows and macOS compare names."""
     return unicodedata.normalize("NFD", name).casefold()
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -20,6 +20,7 @@ _REMEDIES = {
     "openFPGALoader": "install it (Debian and Homebrew: openfpgaloader)",
     "dfu-util": "install it (Debian and Homebrew: dfu-util)",
     "iverilog": "install Icarus Verilog (Debian and Fedora: iverilog; Homebrew: icarus-verilog)",
+    "vvp": "it comes with Icarus Verilog, so install that",
 }
 
 

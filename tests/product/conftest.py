@@ -1,45 +1,8 @@
-import json
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-
-from skingate.cli import main
-
-
-@dataclass
-class Ran:
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
-@pytest.fixture
-def root():
-    return Path(__file__).parents[2]
-
-
-@pytest.fixture
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-@pytest.fixture
-def cli(here, capfd):
-    """Run the command line in an empty folder. capfd also sees what C libraries print."""
-
-    def run(*arguments):
-        status = main([str(each) for each in arguments])
-        return Ran(status, *capfd.readouterr())
-
-    return run
 
 
 @pytest.fixture

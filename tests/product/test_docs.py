@@ -50,7 +50,8 @@ def cases():
 @pytest.fixture
 def files(root, here, rgb, frames, photo, clip):
     """What the examples take the reader to have."""
-    shutil.copytree(root / "samples", here / "samples")
+    for folder in ("samples", "examples"):
+        shutil.copytree(root / folder, here / folder)
     photo("photo.jpg")
     photo("frames/0001.png")
     clip("clip.mp4")
@@ -109,6 +110,11 @@ def test_every_command_is_fenced_and_parses(page):
         for program, arguments in commands(text):
             if program == "skingate":
                 make_parser().parse_args(arguments)
+
+
+def test_the_readme_shows_what_its_first_command_prints(files, cli):
+    command, printed = re.findall(r"\$ skingate (.*)\n\.\.\.\n([^`]*)", PAGES[0].read_text())[0]
+    assert printed in cli(*shlex.split(command)).out
 
 
 def test_getting_started_gives_what_it_promises(follow):
