@@ -66,7 +66,7 @@ class DutBench:
         taken = given = idle = 0
         is_held = False
         with self.module.start(harness) as run:
-            for pins in self._batches(chain([stimulus.warm_up()], blocks)):
+            for pins in self._batches(chain([stimulus.warm_up(mapping, self.pipeline)], blocks)):
                 stop_if_unwanted()
                 clocks, valid = len(pins["valid"]), pins["valid"].copy()
                 valid[0] |= is_held

@@ -82,7 +82,7 @@ class Capture:
         return frames[:, :, :: self.mapping.lanes].ravel()
 
     def marks(self, name: str) -> np.ndarray:
-        """Where `first` or `last` belongs, by beat."""
+        """Where a mark belongs, by beat."""
         return marks(name, np.arange(self.count), self.shape[1], self.line_beats)
 
     @cached_property
@@ -94,5 +94,5 @@ class Capture:
 
 
 def marks(name: str, beats: np.ndarray, lines: int, line_beats: int) -> np.ndarray:
-    at = beats % (lines * line_beats) if name == "first" else (beats + 1) % line_beats
-    return (at == 0).view(np.uint8)
+    period = line_beats if name == "last" else lines * line_beats
+    return ((beats + (name != "first")) % period == 0).view(np.uint8)

@@ -8,7 +8,7 @@ from ...support.errors import InputError
 from .module import Port
 
 SYNCS = ("hsync", "vsync")
-MARKS = ("first", "last")
+MARKS = ("first", "last", "end")  # a frame's first beat, a line's last, and a frame's last
 
 
 @dataclass(frozen=True)

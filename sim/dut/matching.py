@@ -31,7 +31,7 @@ _ALIASES = {"rst_n": "rst", "aresetn": "rst", "aclk": "clk"} | {
     for bus, side in ("si", "mo")
     for name, role in _AXI.items()
 }
-_MASK_BITS = (1, 8, 12, 16, 24)  # as a bit, or as white on black
+_MASK_BITS = (1, 8, 10, 12, 16, 24)  # as a bit, or as white on black; any, if its name says mask
 
 Fields = dict[str, int]
 
@@ -74,6 +74,8 @@ class _Matcher:
         self._match_controls()
 
     def mapping(self, pipeline: Pipeline, options: Options) -> Mapping:
+        if not (pipeline.is_per_pixel or {"i_valid", "i_de"} & self._roles.keys()):
+            self._take_hsync_for_href()
         taken, given = self._match_pixels(pipeline, options)
         pixel_roles = {
             f"{side}_{name}" for side, p in (("i", taken), ("o", given)) for name in p.fields
@@ -89,7 +91,7 @@ class _Matcher:
         if inputs := [str(each) for each in spare if each.port.direction == "input"]:
             raise InputError(
                 f"cannot tell what drives {', '.join(inputs)}: give --tie {inputs[0]}=N, or "
-                f"--map ROLE={inputs[0]} with a role such as i_valid, i_de or rst_n"
+                f"--map ROLE={inputs[0]} with a role such as i_valid, i_de, i_first or rst_n"
             )
         unchecked = (p.name for p in self._module.ports if p.direction != "input" and p not in used)
         return Mapping(
@@ -186,6 +188,13 @@ class _Matcher:
             if sync := self._roles.get(role):
                 self._doubts.append(({role: (replace(sync, inverted=True),)},))
 
+    def _take_hsync_for_href(self) -> None:
+        """Windows need something that marks a line's pixels, and HREF often goes by this name."""
+        for side in "io":
+            if f"{side}_hsync" in self._roles and f"{side}_de" not in self._roles:
+                self._roles[f"{side}_de"] = self._roles.pop(f"{side}_hsync")
+        self._doubts = [each for each in self._doubts if "i_hsync" not in each[0]]
+
     def _match_pixels(self, pipeline: Pipeline, options: Options) -> tuple[_Pixel, _Pixel]:
         lacking = "i"
         outputs = [(name, pipeline.fields(name)) for name in _outputs(pipeline, options)]
@@ -222,7 +231,7 @@ class _Matcher:
         for name, bits in fields.items():
             role = f"{side}_{name}"
             named = [each for each in free if names.is_field(each.port.name, name)]
-            widths = [lanes * each for each in (_MASK_BITS if name == "skin" else (bits,))]
+            widths = [lanes * each for each in (range(1, 25) if name == "skin" else (bits,))]
             given = [self._roles[role]] if role in self._roles else named
             if fitting := [each for each in given if each.width in widths]:
                 roles[role] = _in_lanes(_only(role, fitting), lanes)

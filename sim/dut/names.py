@@ -11,9 +11,10 @@ _CONTROLS = {
     "vsync": r"v ?sync?|vs|fval|fv|^(\w{1,3} )?frame valid",
     "hsync": r"h ?sync?|hs",
     "de": r"v?de|den|h ?ref|lval|lv|line valid|active|blank ?n|video on",
-    "valid": r"[td]?valid|vaild|d?vld|d?val|dv|stb|strobe",
-    "first": r"tuser|sof|first",
+    "valid": r"[td]?valid|vaild|d?vld|d?val|dv|stb|strobe|p[io] flag",
+    "first": r"tuser|sof|sop|first",
     "last": r"tlast|eol|last",
+    "end": r"eof|eop",
     "enable ": r"en|ena|enable",
 }
 _BUSES = {

@@ -23,13 +23,14 @@ _IDLE = 1 << 12  # clocks at a time
 
 def has_raster(mapping: Mapping, pipeline: Pipeline) -> bool:
     """A colour's result needs no lines, so then only video ports call for blanking."""
-    if "i_ready" in mapping or not ("i_valid" in mapping or "i_de" in mapping):
-        return "i_ready" not in mapping and pipeline.is_per_pixel and _has_syncs(mapping)
-    return "i_de" in mapping or _has_syncs(mapping) or not pipeline.is_per_pixel
+    has_syncs = any(f"i_{each}" in mapping for each in SYNCS)
+    if "i_ready" in mapping or _counts_from_reset(mapping, pipeline):
+        return False
+    return "i_de" in mapping or has_syncs or not pipeline.is_per_pixel
 
 
-def _has_syncs(mapping: Mapping) -> bool:
-    return any(f"i_{each}" in mapping for each in SYNCS)
+def _counts_from_reset(mapping: Mapping, pipeline: Pipeline) -> bool:
+    return not (pipeline.is_per_pixel or "i_valid" in mapping or "i_de" in mapping)
 
 
 def refuse_stalls(mapping: Mapping, pipeline: Pipeline) -> None:
@@ -65,11 +66,10 @@ def timing_for(
     return Timing(f"{width}x{height}", across, down._replace(back_porch=down.back_porch + lacking))
 
 
-def warm_up() -> Columns:
-    return {
-        "rst": (np.arange(WARM_UP) < _RESET).view(np.uint8),
-        "valid": np.zeros(WARM_UP, np.uint8),
-    }
+def warm_up(mapping: Mapping, pipeline: Pipeline) -> Columns:
+    """Reset, and then idle clocks. A module that can only count pixels gets its first at once."""
+    clocks = _RESET * ("rst" in mapping) if _counts_from_reset(mapping, pipeline) else WARM_UP
+    return {"rst": (np.arange(clocks) < _RESET).view(np.uint8), "valid": np.zeros(clocks, np.uint8)}
 
 
 def stream(random: np.random.Generator | None) -> Iterator[Columns]:

@@ -4,15 +4,32 @@ A fault is named only if it explains the difference: a model with that fault giv
 gave, or the clocks show it.
 """
 
-from .colours import colour_faults
-from .geometry import geometry_faults
+from dataclasses import replace
+
+from .colours import INVERTED, colour_faults
+from .geometry import border_faults, likely_shifts, shift_fault, unshifted
 from .result import Finding, Result
 
 __all__ = ["Finding", "Result", "diagnose"]
 
+_EXPLAINED = 0.25  # of the error may be left, since a module's colours may be a little off as well
+_INEXACT = {"standard", "truncation", "precision", "stuck"}  # their models leave some pixels wrong
+
 
 def diagnose(*results: Result) -> list[Finding]:
-    """The faults in the values of some frames. The first result's geometry is looked at too."""
-    findings, aligned = geometry_faults(results[0])
-    others = [] if findings else results[1:]
-    return [*findings, *colour_faults([aligned, *(each.inside() for each in others)])]
+    """The faults in the values of some frames from one piece of hardware."""
+    first = results[0]
+    borders, margin = border_faults(first)
+    findings, left = colour_faults([each.inside(margin, margin) for each in results])
+    if INVERTED in findings:
+        borders, margin = border_faults(
+            replace(first, actual=first.actual | {"skin": first.actual["skin"] ^ 1})
+        )
+    findings = borders + findings
+    for shift in likely_shifts(first) if left else ():
+        found, less = colour_faults([unshifted(each, *shift) for each in results])
+        if less < _EXPLAINED * left:
+            findings, left = [shift_fault(first, *shift), *found], less
+    if findings and left and first.judged == ["skin"] and _INEXACT.isdisjoint(dict(findings)):
+        findings.append(Finding("other", "Some of the wrong pixels have another cause."))
+    return findings

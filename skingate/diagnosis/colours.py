@@ -19,7 +19,7 @@ _FAR = (
     16  # a channel's error counts as no more than this, so that overflows do not outvote the rest
 )
 _MOST_EDITS = 6
-_INVERTED = Finding("inverted", "The mask is inverted: it is 0 on skin.")
+INVERTED = Finding("inverted", "The mask is inverted: it is 0 on skin.")
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class _Model:
 
     @property
     def findings(self) -> list[Finding]:
-        return [*(each.finding for each in self.mistakes), *[_INVERTED] * self.is_inverted]
+        return [*(each.finding for each in self.mistakes), *[INVERTED] * self.is_inverted]
 
 
 class _Trial:
@@ -53,24 +53,30 @@ class _Trial:
         return float(self.distances(predicted) @ self.weight)
 
 
-def colour_faults(results: Sequence[Result]) -> list[Finding]:
-    """Only the results' `counted` pixels are looked at."""
+def colour_faults(results: Sequence[Result]) -> tuple[list[Finding], float]:
+    """The faults in the results' `counted` pixels, and the mean error that is left beside them."""
     results = [each for each in results if each.counted is not None and each.counted.any()]
+    if not results:
+        return [], np.inf
     if not any(each.wrong[each.counted].any() for each in results):
-        return []
+        return [], 0
     pipeline, names = results[0].pipeline, results[0].judged
     if reach(pipeline) is None:  # so no part of a frame can be worked out again
-        is_inverted = names == ["skin"] and results[0].wrong[results[0].counted].mean() > 0.95
-        return [_INVERTED] if is_inverted else _stuck(results)
+        share = float(results[0].wrong[results[0].counted].mean())
+        is_inverted = names == ["skin"] and share > 0.95
+        return ([INVERTED], 1 - share) if is_inverted else (_stuck(results), share)
     evidence = list(map(Evidence.of, results))
     trial = _Trial(evidence)
+    if not trial.weight.any():
+        return [], np.inf
     model = _likeliest(trial, pipeline, names == ["skin"])
     if pipeline.is_converter:
         apart = trial.actual.astype(np.int16) - trial.predicted(model)
-        findings = model.findings + channel_faults(names, apart, trial.weight, results[0].tolerance)
+        smaller = channel_faults(names, apart, trial.weight, results[0].tolerance)
     else:
-        findings = model.findings + _smaller_faults(trial, evidence, model)
-    return findings or _stuck(results)
+        smaller, model = _smaller_faults(trial, evidence, model)
+    left = trial.error(trial.predicted(model)) / trial.weight.sum()
+    return model.findings + smaller or _stuck(results), left
 
 
 def _likeliest(trial: _Trial, pipeline: Pipeline, is_mask: bool) -> _Model:
@@ -96,7 +102,9 @@ def _likeliest(trial: _Trial, pipeline: Pipeline, is_mask: bool) -> _Model:
     return model if explains else right
 
 
-def _smaller_faults(trial: _Trial, evidence: Sequence[Evidence], model: _Model) -> list[Finding]:
+def _smaller_faults(
+    trial: _Trial, evidence: Sequence[Evidence], model: _Model
+) -> tuple[list[Finding], _Model]:
     """Edits and rounding, if together they explain all that `model` does not."""
     findings, edited = _edited(trial, model)
     before, after = (trial.error(trial.predicted(each)) for each in (model, edited))
@@ -104,8 +112,8 @@ def _smaller_faults(trial: _Trial, evidence: Sequence[Evidence], model: _Model) 
     is_exact = all(each.fault != "standard" for each in model.findings)
     made = model.mistakes, model.is_inverted
     if after and is_exact and (rounding := rounding_faults(evidence, edited.pipeline, *made)):
-        return findings + rounding
-    return findings if after <= 0.1 * before else []
+        return findings + rounding, edited
+    return (findings, edited) if after <= 0.1 * before else ([], model)
 
 
 def _edited(trial: _Trial, model: _Model) -> tuple[list[Finding], _Model]:

@@ -3,11 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
+
+import numpy as np
 
 from ..golden import Pipeline, Rule
-from ..golden.stages import Phase, parse_stage
+from ..golden.stages import Phase, Planes, parse_stage
+from ..golden.stages.morphology import Majority
+from ..golden.stages.window import reduced
 from ..support.errors import InputError
 from .result import Finding
 
@@ -15,6 +20,14 @@ _MOST_EDITS = 96  # a long rule has thousands, each as slow as the rule is long
 _STRICTER = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _OPPOSITE = {"erode": "dilate", "dilate": "erode", "open": "close", "close": "open"}
 _CLAUSE_END = re.compile(r"\b(?:and|or|not|if|else)\b|\n", re.I)
+
+
+@dataclass(frozen=True)
+class _Vote(Majority):
+    least: int = 0
+
+    def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:
+        return {"skin": (reduced(planes["skin"], self.size, np.add) >= self.least).view(np.uint8)}
 
 
 def edits(pipeline: Pipeline) -> Iterator[tuple[Finding, Pipeline]]:
@@ -35,6 +48,12 @@ def edits(pipeline: Pipeline) -> Iterator[tuple[Finding, Pipeline]]:
                 Finding("stage", f"It lacks the stage {stage}."),
                 replace(pipeline, stages=before + after),
             )
+        if type(stage) is Majority:
+            for least in (stage.size**2 // 2, stage.size**2 // 2 + 2):
+                finding = Finding(
+                    "bound", f"A bound is off by one: {stage} asks for {least} votes."
+                )
+                yield finding, replace(pipeline, stages=(*before, _Vote(stage.size, least), *after))
         if stage.name in _OPPOSITE:
             other = parse_stage(str(stage).replace(stage.name, _OPPOSITE[stage.name]))
             finding = Finding("stage", f"It does {other} in place of {stage}.")

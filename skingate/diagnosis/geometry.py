@@ -8,26 +8,20 @@ from ..support.correlation import best_lag
 from ..support.text import counted
 from .result import Finding, Result, title
 
-_EXPLAINED = 0.25  # of the error may be left, since a module's colours may be a little off as well
 _FURTHEST = 8  # lines, beside the windows' own radius
 
 
-def geometry_faults(result: Result) -> tuple[list[Finding], Result]:
-    """The findings, and the result with them undone."""
-    down, right = _likeliest_shift(result)
-    if down or right:
-        moved = {k: np.roll(v, (-down, -right), (1, 2)) for k, v in result.actual.items()}
-        undefined = np.roll(result.undefined, (-down, -right), (1, 2))
-        margins = abs(down) + 1, abs(right)  # a shift in the stream wraps to the next line
-        aligned = replace(result, actual=moved, undefined=undefined).inside(*margins)
-        before, after = _error(result.inside(*margins)), _error(aligned)
-        if after < _EXPLAINED * before:
-            return [_shifted(result, down, right)], aligned
-    return _borders(result), result.inside()
+def likely_shifts(result: Result) -> list[tuple[int, int]]:
+    """Lines down and pixels right. A window that ends at its newest pixel is late by its radius."""
+    shifts = dict.fromkeys([(result.radius, result.radius), _likeliest_shift(result)])
+    return [each for each in shifts if any(each)]
 
 
-def _error(result: Result) -> int:
-    return sum(int(result.errors[name].sum(where=result.counted)) for name in result.judged)
+def unshifted(result: Result, down: int, right: int) -> Result:
+    moved = {name: np.roll(each, (-down, -right), (1, 2)) for name, each in result.actual.items()}
+    undefined = np.roll(result.undefined, (-down, -right), (1, 2))
+    # A shift in the stream wraps to the next line.
+    return replace(result, actual=moved, undefined=undefined).inside(abs(down) + 1, abs(right))
 
 
 def _likeliest_shift(result: Result) -> tuple[int, int]:
@@ -42,7 +36,7 @@ def _likeliest_shift(result: Result) -> tuple[int, int]:
     return down, lag - down * width
 
 
-def _shifted(result: Result, down: int, right: int) -> Finding:
+def shift_fault(result: Result, down: int, right: int) -> Finding:
     moves = [
         f"{counted(abs(by), unit)} {ways[by > 0]}"
         for by, unit, ways in ((down, "line", ("up", "down")), (right, "pixel", ("left", "right")))
@@ -57,15 +51,19 @@ def _shifted(result: Result, down: int, right: int) -> Finding:
     return Finding("shifted", f"{what.capitalize()} is shifted {' and '.join(moves)}: {cause}.")
 
 
-def _borders(result: Result) -> list[Finding]:
-    inner, radius = result.inside().counted, result.radius
-    assert inner is not None
+def border_faults(result: Result) -> tuple[list[Finding], int]:
+    """Also gives the pixels by which the wrong border is wider than the windows' radius."""
     wrong = result.wrong & ~result.undefined
-    outer = wrong & ~inner
-    if not (radius and inner.any() and outer.any()):
-        return []
-    if outer.sum() / (~inner).sum() <= 10 * wrong[inner].mean():
-        return []
+    for margin in (*range(result.radius + 2), 0):  # the first that leaves no error, or else none
+        inner = result.inside(margin, margin).counted
+        assert inner is not None
+        if inner.any() and not wrong[inner].any():
+            break
+    outer, radius = wrong & ~inner, result.radius + margin
+    if not (result.radius and inner.any() and outer.any()):
+        return [], 0
+    if outer.sum() / (~inner).sum() <= 10 * wrong[inner].mean() or (margin and outer.sum() < 8):
+        return [], 0
     across, down = slice(radius, -radius), (slice(None, radius), slice(-radius, None))
     sides = {
         "top": outer[:, down[0], across],
@@ -76,10 +74,8 @@ def _borders(result: Result) -> list[Finding]:
     where = ", ".join(side for side, each in sides.items() if each.any()) or "corners"
     values = np.unique(result.actual[result.judged[0]][outer])
     gives = f", where it gives {values[0]}" if len(values) == 1 else ""
-    return [
-        Finding(
-            "borders",
-            f"The borders are wrong, within {counted(radius, 'pixel')} of the edge ({where})"
-            f"{gives}: beyond the frame, golden repeats the edge pixel (BORDER_REPLICATE).",
-        )
-    ]
+    text = (
+        f"The borders are wrong, within {counted(radius, 'pixel')} of the edge ({where}){gives}: "
+        "beyond the frame, golden repeats the edge pixel (BORDER_REPLICATE)."
+    )
+    return [Finding("borders", text)], margin

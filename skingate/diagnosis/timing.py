@@ -62,15 +62,17 @@ def _hang(capture: Capture) -> list[Finding]:
 
 def _out_of_step(capture: Capture, result: Result) -> list[Finding]:
     mapping = capture.mapping
-    if not result.pipeline.is_per_pixel:
-        return []
     by_beat = {f"o_{name}": capture.in_beats(each) for name, each in result.expected.items()}
     by_beat |= {f"o_{name}": capture.marks(name) for name in MARKS if f"i_{name}" in mapping}
+    # Behind a window, only the two signals that mark a pixel must agree.
+    is_per_pixel = result.pipeline.is_per_pixel
     found = {
-        role: delay_of(capture, role, each) for role, each in by_beat.items() if role in mapping
+        role: delay_of(capture, role, each)
+        for role, each in by_beat.items()
+        if role in mapping and is_per_pixel
     }
     delays = {role: delay for role, (delay, likeness) in found.items() if likeness > _LIKE}
-    for name in ("valid", "de", *SYNCS):
+    for name in ("valid", "de", *SYNCS * is_per_pixel):
         sources = [f"i_{name}", *["i_valid", "i_de"] * (name not in SYNCS)]
         source = next((each for each in sources if each in mapping), None)
         if source and (role := f"o_{name}") in mapping:

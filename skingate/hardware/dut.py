@@ -100,6 +100,10 @@ class DutTarget(Diagnosed):
         self.first_wrong: Comparison | None = None  # of the random frames that `verify` sent
 
     @property
+    def lead_in(self) -> int:
+        return self._bench.lead_in
+
+    @property
     def mapping(self) -> PortMapping:
         return self._bench.mapping
 
@@ -203,7 +207,9 @@ class DutTarget(Diagnosed):
         self._probe, self._bench, self._sampling = best, best.bench, best.sampling
         if self.stalls and not self.mapping.valids:  # only gaps tell clocks from pixels
             self._sampling = DutRun(self._bench, frames, seed=_SEED).sampling
-        if self.totals.latency is None and len(delays := best.capture.delays):
+        if self.totals.latency is None and len(
+            delays := best.capture.delays[: best.capture.line_beats]
+        ):
             period = np.inf if self.pipeline.is_per_pixel else best.capture.period
             lines, clocks = divmod(max(0, np.median(delays)), period)
             self.totals.latency_lines, self.totals.latency = int(lines), int(clocks)

@@ -50,10 +50,8 @@ class DutRun:
         actual = {name: each.astype(np.uint8) for name, each in values.items()}
         undefined = np.logical_or.reduce([undefined, *self._unknown.values()])
         self.result = Result(pipeline, frames, actual, expected, undefined, tolerance)
-        self.mistimed = {
-            mapping.port(role): capture.framed(each)
-            for role, each in mistimed(capture, pipeline.is_per_pixel).items()
-        }
+        self._mistimed_roles = roles = mistimed(capture, pipeline.is_per_pixel)
+        self.mistimed = {mapping.port(role): capture.framed(each) for role, each in roles.items()}
 
     @cached_property
     def error(self) -> int:
@@ -98,10 +96,12 @@ class DutRun:
             if run.error and (timing := timing_faults(run.capture, run.result)):
                 return undefined + timing
         values = diagnose(self.result, probe.result) if self.result.wrong.any() else []
-        if not self.mistimed:
-            return undefined + values
-        text = f"Out of step with the pixels: {', '.join(self.mistimed)}. Delay them alike."
-        return [*undefined, *values, Finding("out-of-step", text)]
+        return [*undefined, *values, *map(self._mistiming, self._mistimed_roles)]
+
+    def _mistiming(self, role: str) -> Finding:
+        moves = np.ptp(self.capture.column(role)[self.capture.came[0] :])
+        how = "it needs the pixels' delay" if moves else "it never changes"
+        return Finding("out-of-step", f"{self.bench.mapping.port(role)} is out of step: {how}.")
 
     def undefined_faults(self) -> list[Finding]:
         mapping, capture, findings = self.bench.mapping, self.capture, []

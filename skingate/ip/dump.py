@@ -25,7 +25,9 @@ _DIGITS[list(b"0123456789abcdef")], _DIGITS[list(b"xzuw")], _DIGITS[0] = range(1
 _NOT_DATA = re.compile(
     r"(?://|--).*|/\*(?s:.*?)\*/|@\w+|\b0x(?=[0-9a-f])|\d*'[hdb]|\bx(?=\")|\"|_|\x1a"
 )
-_HEADER = re.compile(r"(?:(?=.*[g-tvy\x80-\uffff]).*\n|[^\w\n]*\n)*")  # words, or no number
+_HEADER = re.compile(
+    r"(?:(?!\W*\d)(?=.*[g-tvy\x80-\uffff]).*\n|[^\w\n]*\n)*"
+)  # words, or no number
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ def read_dump(path: Path, layout: dict[str, int], expected: Planes) -> Dump:
     shape = next(iter(expected.values())).shape
     try:
         dumps, causes = [], []
-        for form, values in _readings(path, shape, len(layout)):
+        for form, values in _readings(path, shape, list(layout)):
             try:
                 dumps.append(_dump(form, values, word_layout(layout), shape))
             except InputError as error:
@@ -58,11 +60,13 @@ def read_dump(path: Path, layout: dict[str, int], expected: Planes) -> Dump:
     return min(dumps, key=distance)
 
 
-def _readings(path: Path, shape: tuple[int, ...], fields: int) -> Iterator[tuple[str, np.ndarray]]:
+def _readings(
+    path: Path, shape: tuple[int, ...], names: list[str]
+) -> Iterator[tuple[str, np.ndarray]]:
     """Each is a row of values, a pixel's together."""
     if not path.is_file():
         raise InputError("not a file" if path.exists() else "no such file")
-    pixels, size = shape[0] * shape[1], path.stat().st_size
+    pixels, fields, size = shape[0] * shape[1], len(names), path.stat().st_size
     if path.suffix.lower() in PICTURE_ENDINGS:
         yield "a picture", _picture(path, shape).ravel()
     elif size > _MOST_BYTES * pixels + (1 << 16):
@@ -73,7 +77,7 @@ def _readings(path: Path, shape: tuple[int, ...], fields: int) -> Iterator[tuple
             yield "raw bytes, plane by plane", values.reshape(fields, -1).T.ravel()
         yield "raw bytes", values
     else:
-        yield from _numbers(path.read_bytes())
+        yield from _numbers(path.read_bytes(), names, pixels)
 
 
 def _is_binary(path: Path) -> bool:
@@ -94,11 +98,15 @@ def _picture(path: Path, shape: tuple[int, ...]) -> np.ndarray:
     return read_with_doubt(path)[0]
 
 
-def _numbers(content: bytes) -> Iterator[tuple[str, np.ndarray]]:
+def _numbers(content: bytes, names: list[str], pixels: int) -> Iterator[tuple[str, np.ndarray]]:
     text = content.decode(json.detect_encoding(content), "replace").lower()
     text = re.sub(r"\r\n?", "\n", text) + "\n"
     text = _NOT_DATA.sub(lambda found: "\n" * found[0].count("\n"), text)
     start = len(text) - len(_HEADER.sub("", text, count=1))
+    if names == ["skin"] and re.fullmatch(
+        f"[01xzu]{{{pixels}}}", bits := re.sub(r"\s", "", text[start:])
+    ):
+        text, start = " ".join(bits), 0  # as rows of digits
     if odd := re.compile(rf"[^0-9a-fxzuw\s,;#]|\w{{{_LONGEST + 1}}}").search(text, start):
         line = text.count("\n", 0, odd.start()) + 1
         raise InputError(
@@ -111,8 +119,13 @@ def _numbers(content: bytes) -> Iterator[tuple[str, np.ndarray]]:
         digits = _DIGITS[np.array(words, "S").view(np.uint8)].reshape(len(words), -1)
         highest = digits.max(where=digits < 16, initial=0)
         columns = {r: [*each, _values(digits, r)] for r, each in columns.items() if highest < r}
+    titles = re.findall("[a-z]+", text[:start].strip().rpartition("\n")[2])
+    order = list(map(titles.index, names)) if sorted(titles) == sorted(names) else None
     for radix in sorted(columns, key=(2, 16, 10).index):
-        yield f"{_RADIXES[radix]} text", np.concatenate(columns[radix])
+        values = np.concatenate(columns[radix])
+        if order and len(values) == pixels * len(names):
+            values = values.reshape(pixels, -1)[:, order].ravel()
+        yield f"{_RADIXES[radix]} text", values
 
 
 def _values(digits: np.ndarray, radix: int) -> np.ndarray:
@@ -156,8 +169,13 @@ def _check_range(values: np.ndarray, bits: int) -> None:
 
 def _miscounted(count: int, shape: tuple[int, ...], fields: int) -> InputError:
     height, width = shape
-    each = f", or {fields} for each" * (fields > 1)
+    cropped = (count == (width - by) * (height - by) for by in range(2, min(*shape, 30), 2))
+    cause = (
+        "it seems to lack the frame's borders, which golden keeps"
+        if any(cropped)
+        else f"write one{f' or {fields}' * (fields > 1)} for each pixel, only while the output is "
+        "valid, and until the last has come out"
+    )
     return InputError(
-        f"it has {count:,} values, and {width}x{height} is {width * height:,} pixels: write one"
-        f"{each}, only while the output is valid, and until the last has come out"
+        f"it has {count:,} values, and {width}x{height} is {width * height:,} pixels: {cause}"
     )

@@ -39,6 +39,7 @@ CHANNELS = {
     "padded decimal": lambda p: lines("{:3} {:3} {:3}\n", p) + "\n\n",
     "a value a line": lambda p: lines("{}\r{}\r{}\r", p),
     "CSV": lambda p: "\ufeffResults 2\n\nY;Cb;Cr\n" + lines('"{}";"{}";"{}"\n', p),
+    "OpenCV's order": lambda p: "y,cr,cb\n" + lines("{0},{2},{1}\n", p),
     "a transcript": lambda p: "# run -all\n" + lines("# {} {} {}\n", p),
     "PowerShell": lambda p: lines("{},{},{}\r\n", p).encode("utf-16"),
     "binary": lambda p: lines("{:08b}{:08b}{:08b}\n", p),
@@ -84,10 +85,46 @@ def test_a_dump_is_diagnosed(small):
     assert against((right ^ 1).tobytes(), tolerance=1).equal
 
 
+def ringed(mask, width):
+    return np.pad(mask[width:-width, width:-width], width)
+
+
+@pytest.mark.parametrize(
+    ("stage", "made", "spoil", "words"),
+    [
+        (
+            "erode",
+            "erode",
+            lambda m: np.roll(m, (2, -1), (0, 1)),
+            ["2 lines down and 1 pixel left"],
+        ),
+        ("erode", "erode", lambda m: ~np.roll(m, (1, 1), (0, 1)), ["shifted", "inverted"]),
+        ("erode", "dilate", lambda m: np.roll(m, (1, 1), (0, 1)), ["shifted", "dilate:3 in place"]),
+        ("dilate", "dilate", lambda m: ringed(m, 2), ["within 2 pixels"]),
+        ("dilate", "dilate", lambda m: ~ringed(m, 1), ["within 1 pixel", "inverted"]),
+        ("dilate", "dilate", lambda m: ~m ^ np.eye(40, 48, 9, bool), ["inverted", "another cause"]),
+        ("majority", "majority", lambda m: m, []),
+    ],
+)
+def test_faults_in_windows_are_told_apart_when_they_come_together(small, stage, made, spoil, words):
+    mask = skingate.detect("photo.png", skingate.load_model("box", stages=[f"{made}:3"]))
+    rows = "\n".join("".join(map(str, row)) for row in spoil(mask).astype(int))
+    found = against(rows, skingate.load_model("box", stages=[f"{stage}:3"])).diagnosis
+    assert len(found) == len(words) and all(map(str.__contains__, found, words, strict=True)), found
+
+
+def test_a_vote_that_is_off_by_one(small):
+    mask = skingate.detect("photo.png", "box").astype(np.uint8)
+    votes = cv2.boxFilter(mask, -1, (3, 3), normalize=False, borderType=cv2.BORDER_REPLICATE)
+    found = against((votes >= 4).tobytes(), skingate.load_model("box", stages=["majority:3"]))
+    assert found.diagnosis == ["A bound is off by one: majority:3 asks for 4 votes."]
+
+
 @pytest.mark.parametrize(
     ("content", "model", "message"),
     [
         ("", "box", "has 0 values, and 48x40 is 1,920 pixels"),
+        ("1\n" * 46 * 38, "box", "lack the frame's borders"),
         ("1\n" * 1923, "box", "has 1,923 values"),
         ("0\n" * 1919 + "128\n", "box", "this one has 128"),
         ("0\n" * 5 + "-3\n", "box", "line 6 has '-'"),

@@ -68,6 +68,12 @@ def matched(text, model="ycbcr", maps={}, ties={}):  # noqa: B006
             "clk valid_i r:8 g:8 b:8 ready_i > skin_valid is_skin ready_o",
             "clk i_valid i_r i_g i_b o_ready o_valid o_skin i_ready",
         ),
+        (
+            "box",
+            "clk din_vld din_sop din_eop r:8 g:8 b:8 > dout_vld dout_sop dout_eop dout:10",
+            "clk i_valid i_first i_end i_r i_g i_b o_valid o_first o_end o_skin",
+        ),
+        ("clean", "clk hs r:8 g:8 b:8 > hs_out mask", "clk i_de i_r i_g i_b o_de o_skin"),
         ("hsv", "clk r:8 g:8 b:8 > hue:8 sat:8 val:8", "clk i_r i_g i_b o_h o_s o_v"),
     ],
 )

@@ -102,6 +102,22 @@ def test_conventions(verilog, compare, name):
     assert 0 < found.skin_share < 1
 
 
+def test_a_window_with_no_valid_counts_its_pixels_from_the_reset(verilog, compare):
+    verilog("""
+    module m #(parameter W = 32, H = 30) (input clk, rst, skin, output reg mask);
+      reg [2*W+1:0] past; integer at, x, y, dx, dy;
+      wire [2*W+2:0] taps = {past, skin};
+      always @(posedge clk) begin
+        past <= taps; at <= rst ? -W - 1 : at + 1; x = at % W; y = at / W % H; mask <= 0;
+        for (dy = -1; dy < 2; dy = dy + 1) for (dx = -1; dx < 2; dx = dx + 1)
+          if (x + dx >= 0 && x + dx < W && y + dy >= 0 && y + dy < H && taps[W + 1 - dy * W - dx])
+            mask <= 1;
+      end
+    endmodule""")
+    found = compare("dut.v", skingate.load_model("box", stages=["dilate:3"]))
+    assert (found.mismatches, found.latency, found.hardware.shape) == (0, 2, (30, 32))
+
+
 def test_a_module_behind_a_converter_gets_goldens_ycbcr(verilog, compare):
     source = """module m (input [7:0] y, cb, cr, output skin);
         assign skin = cb >= 77 && cb <= 127 && cr >= 133 && cr <= 173; endmodule"""
