@@ -94,7 +94,6 @@ class DutBench:
             harness,
             shape,
             period,
-            random is None,
             pins,
             beats,
             joined,

@@ -23,7 +23,6 @@ class Capture:
     harness: Harness
     shape: tuple[int, int, int]  # frames, lines, and pixels in a line
     period: int  # clocks from a line to the next, where there are no gaps
-    is_steady: bool  # there were none, and no stalls
     pins: Columns = field(repr=False)
     beats: Columns = field(repr=False)
     seen: Columns = field(repr=False)

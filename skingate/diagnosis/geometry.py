@@ -55,8 +55,7 @@ def border_faults(result: Result) -> tuple[list[Finding], int]:
     """Also gives the pixels by which the wrong border is wider than the windows' radius."""
     wrong = result.wrong & ~result.undefined
     for margin in (*range(result.radius + 2), 0):  # the first that leaves no error, or else none
-        inner = result.inside(margin, margin).counted
-        assert inner is not None
+        inner = result.inner(margin, margin)
         if inner.any() and not wrong[inner].any():
             break
     outer, radius = wrong & ~inner, result.radius + margin

@@ -74,13 +74,16 @@ class Result:
     def radius(self) -> int:
         return sum(part.radius for part in self.pipeline.parts)
 
-    def inside(self, rows: int = 0, columns: int = 0) -> Result:
-        """Counting only the pixels whose windows lie that much further from the border."""
+    def inside(self, rows: int, columns: int) -> Result:
+        return replace(self, counted=self.inner(rows, columns))
+
+    def inner(self, rows: int, columns: int) -> np.ndarray:
+        """The defined pixels whose windows lie that much further from the border."""
         rows, columns = rows + self.radius, columns + self.radius
         _, height, width = self.undefined.shape
         counted = np.zeros_like(self.undefined)
         counted[:, rows : height - rows, columns : max(0, width - columns)] = True
-        return replace(self, counted=counted & ~self.undefined)
+        return counted & ~self.undefined
 
     def band(self, pixels: int) -> tuple[int, slice]:
         """A frame and about so many pixels of its lines, where the most are wrong."""

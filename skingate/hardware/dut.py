@@ -33,6 +33,7 @@ from ..support.tools import find_tool
 from .comparison import Comparison
 from .diagnosed import Diagnosed, Verdict
 from .dut_run import DutRun
+from .screening import Size
 from .target import Outputs
 
 ALL_COLOURS, ICARUS_COLOURS = 1 << 24, 1 << 18
@@ -41,6 +42,11 @@ _PROBE = 64, 64
 _WINDOWED = 640, 480
 _MOST_LEAD_IN = 2
 _SEED = 0
+_GAP = Finding(
+    "gap",
+    "Data is lost after a gap or a stall: pixels are wrong that are right without them. "
+    "Check which registers wait for valid and ready.",
+)
 
 _File = str | os.PathLike[str]
 
@@ -67,7 +73,7 @@ class Dut:
 class DutTarget(Diagnosed):
     """Random pixels go through first, to settle what names cannot and to find the latency.
 
-    `size` is the one that frames must have, if any; its height may be None.
+    `size` is the one that frames must have, if any.
     """
 
     def __init__(
@@ -89,9 +95,7 @@ class DutTarget(Diagnosed):
         super().__init__(pipeline, mapping.output, tolerance)
         if stalls:
             stimulus.refuse_stalls(mapping, pipeline)
-        self.size: tuple[int, int | None] | None = (
-            options.mode.size if options.mode else options.size
-        )
+        self.size: Size | None = options.mode.size if options.mode else options.size
         if not (self.size or options.max_size or pipeline.is_per_pixel or "i_width" in mapping):
             self.size = self.module.sources.frame_size
         self._options, self.stalls, self._trace = options, stalls, trace
@@ -172,18 +176,11 @@ class DutTarget(Diagnosed):
 
     def _explain(self, run: DutRun) -> list[Finding]:
         assert self._probe
-        if (
-            self.stalls
-            and not DutRun(
-                self._bench, run.result.rgb, self.tolerance, None, self._probe.sampling
-            ).error
-        ):
-            text = (
-                "Data is lost after a gap or a stall: without them, every pixel is right. Check "
-                "which registers wait for valid and ready."
-            )
-            return [Finding("gap", text), *run.undefined_faults()]
-        return run.faults(self._probe)
+        if not self.stalls:
+            return run.faults(self._probe)
+        steady = DutRun(self._bench, run.result.rgb, self.tolerance, None, self._probe.sampling)
+        findings = steady.faults(self._probe) if steady.error else run.undefined_faults()
+        return findings + [_GAP] * (run.error > 2 * steady.error)
 
     def _settle(self, width: int, height: int) -> None:
         """Take each other polarity, packing or lead-in that brings it closer to golden."""
@@ -207,9 +204,8 @@ class DutTarget(Diagnosed):
         self._probe, self._bench, self._sampling = best, best.bench, best.sampling
         if self.stalls and not self.mapping.valids:  # only gaps tell clocks from pixels
             self._sampling = DutRun(self._bench, frames, seed=_SEED).sampling
-        if self.totals.latency is None and len(
-            delays := best.capture.delays[: best.capture.line_beats]
-        ):
+        delays = best.capture.delays[: best.capture.line_beats]
+        if self.totals.latency is None and len(delays):
             period = np.inf if self.pipeline.is_per_pixel else best.capture.period
             lines, clocks = divmod(max(0, np.median(delays)), period)
             self.totals.latency_lines, self.totals.latency = int(lines), int(clocks)

@@ -90,9 +90,9 @@ class DutRun:
         return int(left[min(beat, len(left) - 1)]) if len(left) else 0
 
     def faults(self, probe: DutRun) -> list[Finding]:
-        """`probe` is a run on random pixels with no gaps, which shows timing best."""
+        """`probe` is a run on random pixels, which shows timing best. Neither run has stalls."""
         undefined = self.undefined_faults()
-        for run in (probe, self) if self.capture.is_steady else (probe,):
+        for run in (probe, self):
             if run.error and (timing := timing_faults(run.capture, run.result)):
                 return undefined + timing
         values = diagnose(self.result, probe.result) if self.result.wrong.any() else []

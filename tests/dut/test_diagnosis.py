@@ -115,6 +115,10 @@ def test_only_stalls_show_data_that_is_lost_after_a_gap(check, name, fault):
     assert faults(check(name, fault, stalls=True)) == ["gap"]
 
 
+def test_stalls_hide_no_other_fault(check):
+    assert faults(check("camera_skin", "BOUND", stalls=True)) == ["bound"]
+
+
 def test_all_colours_find_the_few_that_overflow(module, every_colour):
     found = skingate.verify("ycbcr", dut=module("rgb2ycbcr", "WRAPS"))
     r, g, b = np.moveaxis(every_colour[-256:].astype(np.int32), -1, 0)  # the reddest
