@@ -26,7 +26,7 @@ _LINES_LATE = 64
 
 @dataclass(frozen=True)
 class DutBench:
-    """`lead_in` frames go first, for a module that gives nothing until it has measured some."""
+    """`lead_in` frames go first, for a module that must measure some, and are not checked."""
 
     module: Module
     mapping: Mapping
@@ -77,6 +77,8 @@ class DutBench:
                 is_held = bool(seen["i_valid"][-1] > seen["i_ready"][-1])
                 came = seen["i_valid"] & seen["i_ready"]
                 left = self._leaving(seen) & pins["o_ready"] & 1 - pins.get("rst", 0)
+                if first and taken <= first:
+                    left &= taken + came.cumsum(dtype=np.intp) > first
                 rows.append(seen | words | {"came": came, "left": left})
                 moved = int(np.count_nonzero(came)), int(np.count_nonzero(left))
                 taken, given = taken + moved[0], given + moved[1]

@@ -100,7 +100,7 @@ def verdict(checked: DutTarget) -> Outcome:
     )
     ports = [f"Ports of {top}:", *columns(port_roles(mapping).items(), "  ")]
     if checked.lead_in:
-        ports.append(f"It gives nothing for {counted(checked.lead_in, 'frame')} after a reset.")
+        ports.append(f"Not checked: it drops {counted(checked.lead_in, 'frame')} after a reset.")
     hints = []
     if totals.mismatches and not (totals.findings or checked.size or checked.pipeline.is_per_pixel):
         hints = ["If the module is built for one size of frame, give --size WxH."]

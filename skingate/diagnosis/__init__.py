@@ -13,7 +13,7 @@ from .result import Finding, Result
 __all__ = ["Finding", "Result", "diagnose"]
 
 _EXPLAINED = 0.25  # of the error may be left, since a module's colours may be a little off as well
-_INEXACT = {"standard", "truncation", "precision", "stuck"}  # their models leave some pixels wrong
+_INEXACT = {"standard", "truncation", "precision"}  # their models leave some pixels wrong
 
 
 def diagnose(*results: Result) -> list[Finding]:
@@ -25,6 +25,8 @@ def diagnose(*results: Result) -> list[Finding]:
         borders, margin = border_faults(
             replace(first, actual=first.actual | {"skin": first.actual["skin"] ^ 1})
         )
+    if "stuck" in dict(findings):  # a constant is like many a model that finds little or much
+        return findings
     findings = borders + findings
     for shift in likely_shifts(first) if left else ():
         found, less = colour_faults([unshifted(each, *shift) for each in results])

@@ -63,7 +63,7 @@ def colour_faults(results: Sequence[Result]) -> tuple[list[Finding], float]:
     pipeline, names = results[0].pipeline, results[0].judged
     if reach(pipeline) is None:  # so no part of a frame can be worked out again
         share = float(results[0].wrong[results[0].counted].mean())
-        is_inverted = names == ["skin"] and share > 0.95
+        is_inverted = names == ["skin"] and share > 0.95 and not _stuck(results)
         return ([INVERTED], 1 - share) if is_inverted else (_stuck(results), share)
     evidence = list(map(Evidence.of, results))
     trial = _Trial(evidence)

@@ -198,9 +198,9 @@ class DutTarget(Diagnosed):
                     other = DutRun(replace(self._bench, mapping=mapping), frames)
                     best = other if other.is_likelier_than(best) else best
         for lead_in in range(1, _MOST_LEAD_IN + 1):
-            if "i_vsync" in self.mapping and best.is_silent_at_first:
+            if "i_vsync" in self.mapping and best.drops_first_frame:
                 later = DutRun(replace(best.bench, lead_in=lead_in), frames)
-                best = best if later.is_silent_at_first else later
+                best = best if later.drops_first_frame or later.error > best.error else later
         self._probe, self._bench, self._sampling = best, best.bench, best.sampling
         if self.stalls and not self.mapping.valids:  # only gaps tell clocks from pixels
             self._sampling = DutRun(self._bench, frames, seed=_SEED).sampling

@@ -74,10 +74,13 @@ class DutRun:
         return bool(faults) and faults.isdisjoint({"hang", "missing", "stuck"})
 
     @property
-    def is_silent_at_first(self) -> bool:
-        """Whether nothing came out before the first frame had gone in."""
+    def drops_first_frame(self) -> bool:
+        """Whether most of a frame's results had not come when the next frame began."""
         capture = self.capture
-        return not (len(capture.left) and capture.left[0] <= capture.came[: capture.count + 1][-1])
+        beats = capture.count // capture.shape[0]
+        if len(capture.came) <= beats:
+            return False
+        return 2 * int(capture.left.searchsorted(capture.came[beats])) < beats
 
     @property
     def first_wrong_clock(self) -> int | None:

@@ -11,7 +11,7 @@ RTL = Path(__file__).with_name("rtl")
 FAULTS = {k: int(v) for k, v in re.findall(r"(\w+) = (\d+)", (RTL / "faults.vh").read_text())}
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def module():
     """One of the modules in rtl/, with a fault of rtl/faults.vh turned on."""
 

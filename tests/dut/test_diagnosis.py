@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import skingate
 from skingate.hardware.dut import DutTarget
@@ -141,3 +143,20 @@ def test_a_tolerance_passes_only_what_lies_within_it(check):
     assert faults(check("rgb2ycbcr", "OFFSET", tolerance=1)) == ["offset"]
     with pytest.raises(skingate.InputError, match="a mask is right or wrong"):
         check("camera_skin", "INVERTED", tolerance=1)
+
+
+@settings(max_examples=25)
+@given(
+    name=st.sampled_from(["rgb2ycbcr", "camera_skin", "axis_ycbcr"]),
+    fault=st.sampled_from(["NONE", "RED_BLUE", "EARLY_VALID", "NEVER_VALID", "EARLY_HREF", "GREY"]),
+    shape=st.tuples(st.integers(1, 4), st.integers(1, 5)),
+    stalls=st.booleans(),
+)
+def test_the_smallest_pictures_get_a_verdict(module, name, fault, shape, stalls):
+    picture = np.random.default_rng(shape).integers(90, 200, (*shape, 3), np.uint8)
+    found = skingate.compare(
+        picture, MODELS[name], order="rgb", dut=module(name, fault), stalls=stalls
+    )
+    assert found.difference.shape == shape and found.mismatches == found.difference.sum()
+    assert found.equal or fault != "NONE"
+    assert not (found.equal and found.diagnosis)

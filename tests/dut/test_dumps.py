@@ -103,6 +103,7 @@ def ringed(mask, width):
         ("dilate", "dilate", lambda m: ringed(m, 2), ["within 2 pixels"]),
         ("dilate", "dilate", lambda m: ~ringed(m, 1), ["within 1 pixel", "inverted"]),
         ("dilate", "dilate", lambda m: ~m ^ np.eye(40, 48, 9, bool), ["inverted", "another cause"]),
+        ("erode", "erode", np.ones_like, ["always 1"]),
         ("majority", "majority", lambda m: m, []),
     ],
 )
