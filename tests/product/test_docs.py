@@ -8,6 +8,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -15,6 +16,7 @@ import numpy as np
 import pytest
 
 from skingate import load_model
+from skingate.boards import port
 from skingate.cli import make_parser
 from skingate.hardware import attached
 
@@ -125,7 +127,9 @@ def test_getting_started_gives_what_it_promises(follow):
 
 
 @pytest.mark.slow
-def test_the_link_example_runs_on_a_simulated_board(files):
+def test_the_link_example_runs_on_a_simulated_board(files, monkeypatch):
+    # A real board's time-out would make this a test of the simulator's speed.
+    monkeypatch.setattr(port, "connect", partial(port.connect, timeout=attached._SIMULATED_TIMEOUT))
     ((_, block),) = blocks(ROOT / "docs/link.md", True)
     with attached._simulate(load_model("box"), "mask", False) as terminal:
         exec(block.replace('"/dev/ttyUSB1"', repr(terminal.path)), {})
