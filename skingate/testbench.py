@@ -11,7 +11,7 @@ from typing import Any
 import cocotb
 import numpy as np
 from cocotb.queue import Queue
-from cocotb.triggers import RisingEdge, select
+from cocotb.triggers import ClockCycles, RisingEdge, select
 
 from .diagnosis import Result, diagnose
 from .diagnosis.result import golden_frames
@@ -53,7 +53,7 @@ class VideoSource:
             raise InputError("gaps need a valid signal")
         if not all(blanking) and {"hsync", "vsync"} & signals.keys():
             raise InputError("syncs need blanking, such as (160, 45)")
-        self._edge, self._signals, self._input = RisingEdge(clock), signals, input
+        self._clock, self._signals, self._input = clock, signals, input
         self._order, self._blanking, self._gaps = order or tuple(self._bits), blanking, gaps
         self._drive(**dict.fromkeys(signals.keys() - {"ready"}, 0))
 
@@ -67,18 +67,18 @@ class VideoSource:
         height, width = next(iter(fields.values())).shape
         for line in range(self._blanking[1]):
             self._drive(vsync=int(line < min(_SYNC_LINES, self._blanking[1] - 1) or not line))
-            await self._idle(width)
+            await ClockCycles(self._clock, width)
             await self._end_line()
         self._drive(vsync=0)
         for y, x in np.ndindex(height, width):
             self._drive(de=1, valid=0)
             while random.random() < self._gaps:  # which cocotb seeds
-                await self._edge
+                await RisingEdge(self._clock)
             pixel = {name: int(plane[y, x]) for name, plane in fields.items()}
             self._drive(valid=1, first=int(x == y == 0), last=int(x == width - 1), **pixel)
-            await self._edge
+            await RisingEdge(self._clock)
             while "ready" in self._signals and self._signals["ready"].value != 1:
-                await self._edge
+                await RisingEdge(self._clock)
             self._drive(valid=0, first=0, last=0, de=int(x < width - 1))
             if x == width - 1:
                 await self._end_line()
@@ -87,11 +87,7 @@ class VideoSource:
         clocks = self._blanking[0]
         for level, length in ((0, clocks // 3), (1, clocks - clocks // 3 * 2), (0, clocks // 3)):
             self._drive(hsync=level)
-            await self._idle(length)
-
-    async def _idle(self, clocks: int) -> None:
-        for _ in range(clocks):
-            await self._edge
+            await ClockCycles(self._clock, length)
 
     def _drive(self, **levels: int) -> None:
         for role in levels.keys() & self._signals.keys():
@@ -119,7 +115,7 @@ class VideoSink:
             raise InputError('give `data` with its `order`, such as ("y", "cb", "cr") or ("skin",)')
         if stalls and "ready" not in signals:
             raise InputError("stalls need a ready signal")
-        self._edge, self._order = RisingEdge(clock), order
+        self._clock, self._order = clock, order
         self._ready = signals.pop("ready", None)
         self._valids = [signals.pop(role) for role in ("valid", "de") if role in signals]
         self._signals, self._pixels = signals, Queue[list[Any]]()
@@ -128,10 +124,13 @@ class VideoSink:
     async def receive(self, height: int, width: int, patience: int = 100_000) -> Fields:
         """The next frame, by field. It fails on X, or if no pixel comes in `patience` clocks."""
         rows = []
+        row: Any
         for at in range(height * width):
             if self._pixels.empty():
-                _, row = await select(self._pixels.get(), self._wait(patience))
-                assert row, f"the module hangs: only {at:,} of {height * width:,} pixels came out"
+                late, row = await select(self._pixels.get(), ClockCycles(self._clock, patience))
+                assert not late, (
+                    f"the module hangs: only {at:,} of {height * width:,} pixels came out"
+                )
             else:
                 row = self._pixels.get_nowait()
             assert all(each.is_resolvable for each in row), (
@@ -144,17 +143,13 @@ class VideoSink:
             fields |= {name: data >> 8 * at & 255 for at, name in enumerate(self._order[::-1])}
         return fields
 
-    async def _wait(self, clocks: int) -> None:
-        for _ in range(clocks):
-            await self._edge
-
     async def _watch(self, stalls: float, latency: int) -> None:
-        await self._wait(latency)
+        await ClockCycles(self._clock, latency)
         while True:
             is_ready = random.random() >= stalls
             if self._ready is not None:
                 self._ready.value = int(is_ready)
-            await self._edge
+            await RisingEdge(self._clock)
             if is_ready and all(each.value == 1 for each in self._valids):
                 self._pixels.put_nowait([each.value for each in self._signals.values()])
 
@@ -181,7 +176,7 @@ class Scoreboard:
         actual = {k: (v > 0 if k == "skin" else v).astype(np.uint8) for k, v in values.items()}
         result = Result(pipeline, rgb, actual, expected, undefined, self._tolerance)
         if count := int(result.wrong.sum()):
-            told = [f"{count:,} of {result.wrong.size:,} pixels differ", first_wrong(result, {})]
+            told = [f"{count:,} of {result.wrong.size:,} pixels differ", first_wrong(result)]
             raise AssertionError("\n".join([*told, *(each.text for each in diagnose(result))]))
 
 

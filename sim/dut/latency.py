@@ -26,7 +26,7 @@ def sampling_point(capture: Capture, expected: dict[str, np.ndarray]) -> tuple[i
     has_gaps = len(came) and came[-1] - came[0] >= len(came)
     for role, values in expected.items() if len(came) else ():
         column, most = capture.column(role), max(0, len(came) - capture.count)
-        tails = {0, *range(_LONGEST_TAIL), delay_of(capture, role, values)[0]} if has_gaps else {0}
+        tails = {*range(_LONGEST_TAIL), delay_of(capture, role, values)[0]} if has_gaps else {0}
         for clocks in tails:
             seen = column.take(came[: _MOST_BEATS + most] + clocks, mode="clip")
             beats, likeness = best_lag(values[:_MOST_BEATS], seen, most)

@@ -64,7 +64,7 @@ Roles = dict[str, tuple[Bits, ...]]  # a pixel's field has bits for each lane
 
 @dataclass(frozen=True)
 class Mapping:
-    """`taken` and `given` are a pixel's fields, as the module takes and gives them.
+    """`taken` has a pixel's fields, as the module takes them.
 
     What names cannot settle is left in `doubts`: each has other choices for some roles.
     """
@@ -72,7 +72,6 @@ class Mapping:
     roles: Roles
     ties: dict[Bits, int]
     taken: tuple[str, ...]
-    given: tuple[str, ...]
     input: str
     output: str
     unchecked: tuple[str, ...]

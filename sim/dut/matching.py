@@ -98,7 +98,6 @@ class _Matcher:
             roles,
             self._ties,
             tuple(taken.fields),
-            tuple(given.fields),
             taken.format,
             given.format,
             tuple(unchecked),

@@ -127,9 +127,6 @@ class Comparing:
         figures = verdict.figures | {"report": str(page), "files": self._files}
         return self._inputs.conclude(replace(verdict, figures=figures, lines=lines))
 
-    def _fitted(self, rgb: np.ndarray) -> np.ndarray:
-        return fitted(rgb, self._size) if self._size else rgb
-
     def _compare(
         self, job: tuple[Target, tuple[Item, Any]]
     ) -> tuple[Item, Any, tuple[np.ndarray, Comparison] | None]:
@@ -137,12 +134,13 @@ class Comparing:
         target, (item, opened) = job
         if isinstance(opened, Video):
             return item, opened, None
-        rgb = self._fitted(opened)
+        rgb = fitted(opened, self._size)
         return item, opened, (rgb, target.compare(rgb))
 
     def _record(self, item: Item, video: Video, entry: Entry, compare: Compare) -> dict[str, Any]:
         with Recording(item, video, self._rate) as recording:
-            for rgb in map(self._fitted, self._inputs.frames(video, self._most_frames)):
+            for frame in self._inputs.frames(video, self._most_frames):
+                rgb = fitted(frame, self._size)
                 comparison = compare(rgb)
                 recording.add(self._show(entry, rgb, comparison), **sides(comparison))
         entry.files = _outputs(recording.figures)

@@ -39,6 +39,7 @@ class Result:
     """`actual` and `expected` have each field as frames x height x width.
 
     An `undefined` pixel never came, or held X. Only the `counted` ones are evidence.
+    `mistimed` has, by port, the pixels with a wrong sync or mark.
     """
 
     pipeline: Pipeline
@@ -47,6 +48,7 @@ class Result:
     expected: Planes = field(repr=False)
     undefined: np.ndarray = field(repr=False)
     tolerance: int = 0
+    mistimed: Planes = field(default_factory=dict, repr=False)
     counted: np.ndarray | None = field(default=None, repr=False)
 
     @cached_property
@@ -64,6 +66,11 @@ class Result:
     @cached_property
     def wrong(self) -> np.ndarray:
         return reduce(np.logical_or, map(self.wrong_in, self.expected))
+
+    @cached_property
+    def mismatched(self) -> np.ndarray:
+        """The pixels that are wrong or mistimed."""
+        return reduce(np.logical_or, self.mistimed.values(), self.wrong)
 
     @property
     def judged(self) -> list[str]:

@@ -69,14 +69,14 @@ def compare(
     options = circuit_options(pipeline, stalls, **circuit)
     if dut:
         target = _dut_target(dut, pipeline, options, simulator, stalls, tolerance, trace)
-        return target.compare(fitted(rgb, target.size) if target.size else rgb)
+        return target.compare(fitted(rgb, target.size))
     if against:
         from .dumped import Dumped
 
         if simulator or stalls or trace:
             raise InputError("against simulates nothing, so it takes no simulator, stalls or trace")
         dumped = Dumped(Path(against), pipeline, options.output, tolerance)
-        return dumped.compare(fitted(rgb, options.size) if options.size else rgb)
+        return dumped.compare(fitted(rgb, options.size))
     rgb = fitted(rgb, options.mode.size) if options.mode else rgb
     frame_check(pipeline, options)(rgb.shape[1], rgb.shape[0])
     with Bench(pipeline, options, simulator, stalls, trace=Path(trace) if trace else None) as bench:

@@ -80,12 +80,9 @@ class Diagnosed(Target):
     def _restart(self) -> None:
         """Nothing lasts from one picture to the next."""
 
-    def _judge(
-        self, result: Result, explain: Callable[[], list[Finding]], mistimed: Planes | None = None
-    ) -> None:
-        """Add to the totals. `mistimed` has, by port, the pixels with a wrong sync or mark."""
-        totals, mistimed = self.totals, mistimed or {}
-        wrong = np.logical_or.reduce([result.wrong, *mistimed.values()])
+    def _judge(self, result: Result, explain: Callable[[], list[Finding]]) -> None:
+        """Add to the totals."""
+        totals, wrong = self.totals, result.mismatched
         totals.pixels += wrong.size
         totals.mismatches += int(np.count_nonzero(wrong))
         for name, channel in totals.channels:
@@ -94,7 +91,7 @@ class Diagnosed(Target):
         self._wrong = wrong[-1]
         if not wrong.any():
             return
-        totals.first_mismatch = totals.first_mismatch or first_wrong(result, mistimed)
+        totals.first_mismatch = totals.first_mismatch or first_wrong(result)
         self.colours.add(result.rgb, wrong)
         if not totals.findings and self._tries < _MOST_TRIES:
             self._tries += 1
@@ -113,8 +110,8 @@ class Diagnosed(Target):
         return replace(found, difference=self._wrong, diagnosis=diagnosis, latency=totals.latency)
 
 
-def first_wrong(result: Result, mistimed: Planes) -> str:
-    wrong = np.logical_or.reduce([result.wrong, *mistimed.values()])
+def first_wrong(result: Result) -> str:
+    wrong, mistimed = result.mismatched, result.mistimed
     at = np.unravel_index(wrong.argmax(), wrong.shape)
     pixel = pixel_at(int(at[2]), int(at[1]), result.rgb[at])
     if not result.wrong[at]:

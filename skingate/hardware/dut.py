@@ -172,7 +172,7 @@ class DutTarget(Diagnosed):
 
     def _count_run(self, run: DutRun) -> None:
         self.totals.cycles += run.capture.clocks
-        self._judge(run.result, partial(self._explain, run), run.mistimed)
+        self._judge(run.result, partial(self._explain, run))
 
     def _explain(self, run: DutRun) -> list[Finding]:
         assert self._probe

@@ -14,10 +14,7 @@ from ..support.text import counted
 
 
 class DutRun:
-    """`sampling` says when a module with no valid has its results. Without one, it is searched for.
-
-    `mistimed` has, for each port of a sync or mark that is wrong, the pixels at which it is.
-    """
+    """`sampling` says when a module with no valid has its results. Else it is searched for."""
 
     def __init__(
         self,
@@ -49,9 +46,9 @@ class DutRun:
             values["skin"], undefined, self._grey = mask > 0, undefined | is_grey, mask[is_grey]
         actual = {name: each.astype(np.uint8) for name, each in values.items()}
         undefined = np.logical_or.reduce([undefined, *self._unknown.values()])
-        self.result = Result(pipeline, frames, actual, expected, undefined, tolerance)
         self._mistimed_roles = roles = mistimed(capture, pipeline.is_per_pixel)
-        self.mistimed = {mapping.port(role): capture.framed(each) for role, each in roles.items()}
+        by_port = {mapping.port(role): capture.framed(each) for role, each in roles.items()}
+        self.result = Result(pipeline, frames, actual, expected, undefined, tolerance, by_port)
 
     @cached_property
     def error(self) -> int:
@@ -59,7 +56,7 @@ class DutRun:
         result = self.result
         far = 1 if result.judged == ["skin"] else 255 * len(result.judged)
         values = sum(int(each.sum(where=result.wrong)) for each in result.errors.values())
-        timing = sum(int(each.sum()) for each in self.mistimed.values())
+        timing = sum(int(each.sum()) for each in result.mistimed.values())
         return values + far * int(result.undefined.sum()) + timing
 
     def is_likelier_than(self, other: DutRun) -> bool:
@@ -84,7 +81,7 @@ class DutRun:
 
     @property
     def first_wrong_clock(self) -> int | None:
-        wrong = np.logical_or.reduce([self.result.wrong, *self.mistimed.values()])
+        wrong = self.result.mismatched
         if not wrong.any():
             return None
         line, x = divmod(int(wrong.argmax()), wrong.shape[2])

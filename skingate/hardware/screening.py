@@ -26,8 +26,10 @@ def fitted_size(given: tuple[int, int], size: Size) -> tuple[int, int]:
     return size[0], size[1] or max(1, round(given[1] * size[0] / given[0]))
 
 
-def fitted(rgb: np.ndarray, size: Size) -> np.ndarray:
+def fitted(rgb: np.ndarray, size: Size | None) -> np.ndarray:
     """As a camera would show it: scaled to fill the frame. A portrait keeps more of its top."""
+    if not size:
+        return rgb
     image = Image.fromarray(rgb)
     return np.asarray(ImageOps.fit(image, fitted_size(image.size, size), centering=(0.5, 0.2)))
 
