@@ -5,6 +5,7 @@ from functools import partial
 
 from ..golden.pixels import check_width
 from ..hardware.dumped import Dumped
+from ..hardware.unused import refuse_for_dump
 from ..report.setup import dump_setup, module_setup
 from ..support.errors import InputError
 from ..support.video_names import is_video
@@ -12,8 +13,6 @@ from . import dut, options, simulation
 from .comparing import TRACE, batch_of, with_trace
 from .inputs import any_size
 from .outcome import Outcome
-
-_NEED_A_CIRCUIT = ("sim", "stalls", "trace", "interface", "family", "tunable", "max_size")
 
 
 def run_module(args: argparse.Namespace) -> Outcome:
@@ -31,12 +30,7 @@ def run_module(args: argparse.Namespace) -> Outcome:
 
 
 def run_dump(args: argparse.Namespace) -> Outcome:
-    if given := [name for name in _NEED_A_CIRCUIT if getattr(args, name)] + ["lanes"] * (
-        args.lanes > 1
-    ):
-        raise InputError(
-            f"--against simulates nothing, so it takes no --{given[0].replace('_', '-')}"
-        )
+    refuse_for_dump(vars(args))
     if len(args.inputs) > 1 or args.inputs[0].is_dir() or is_video(args.inputs[0]):
         raise InputError("--against holds the results of one picture, so give exactly one picture")
     pipeline, circuit = options.detector_and_circuit(args)

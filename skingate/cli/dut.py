@@ -4,10 +4,11 @@ import argparse
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
+from ..hardware.unused import warn_for_dut
 from ..support.errors import InputError
 from ..support.text import counted
 from . import options, simulation, values
-from .outcome import Outcome, columns, complain
+from .outcome import Outcome, columns
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -54,13 +55,12 @@ def refuse_strays(args: argparse.Namespace) -> None:
 def target(args: argparse.Namespace, trace: Path | None = None) -> DutTarget:
     from ..hardware.dut import Dut, DutTarget
 
-    for name in ("family", "tunable"):
-        if getattr(args, name):
-            complain(f"--{name} shapes skingate's own circuit, and has no effect with --dut")
+    warn_for_dut(vars(args))
     maps, params, ties = (_once(name, getattr(args, name)) for name in ("map", "param", "tie"))
     dut = Dut(
         args.dut, args.top, _numbers("param", params), maps, _numbers("tie", ties), args.include
     )
+    args.interface = None
     pipeline, circuit = options.detector_and_circuit(args)
     return DutTarget(dut, pipeline, circuit, args.sim, args.stalls, args.tolerance or 0, trace)
 

@@ -15,6 +15,7 @@ from ..support.totals import Totals
 from .comparison import Comparison
 from .screening import CameraTarget, fitted, refuse_others
 from .simulated import Simulated
+from .unused import refuse_for_dump, warn_for_dut
 from .verification import verify_circuit
 
 if TYPE_CHECKING:
@@ -68,13 +69,13 @@ def compare(
 
     options = circuit_options(pipeline, stalls, **circuit)
     if dut:
+        warn_for_dut(circuit)
         target = _dut_target(dut, pipeline, options, simulator, stalls, tolerance, trace)
         return target.compare(fitted(rgb, target.size))
     if against:
         from .dumped import Dumped
 
-        if simulator or stalls or trace:
-            raise InputError("against simulates nothing, so it takes no simulator, stalls or trace")
+        refuse_for_dump(circuit | {"sim": simulator, "stalls": stalls, "trace": trace})
         dumped = Dumped(Path(against), pipeline, options.output, tolerance)
         return dumped.compare(fitted(rgb, options.size))
     rgb = fitted(rgb, options.mode.size) if options.mode else rgb
@@ -101,6 +102,7 @@ def verify(
     pipeline = load_model(model, input=input, previous_frame=previous_frame)
     options = circuit_options(pipeline, stalls, **circuit)
     if dut:
+        warn_for_dut(circuit)
         return _dut_target(dut, pipeline, options, simulator, stalls, tolerance).verify()
     if tolerance:
         raise InputError("tolerance is for a dut: our own circuits are exact")

@@ -22,6 +22,7 @@ class Comparison:
     # Of a user's own module or dump.
     diagnosis: list[str] = field(default_factory=list)
     latency: int | None = None
+    undefined: np.ndarray | None = field(default=None, repr=False)  # never came, or held X
 
     @property
     def equal(self) -> bool:
@@ -29,7 +30,8 @@ class Comparison:
 
     @property
     def max_error(self) -> int:
-        return int(np.abs(self.hardware.astype(np.int16) - self.software).max())
+        errors = np.abs(self.hardware.astype(np.int16) - self.software)
+        return int((errors if self.undefined is None else errors[~self.undefined]).max(initial=0))
 
     def _repr_html_(self) -> str:
         from .notebook import as_html

@@ -88,7 +88,7 @@ class Diagnosed(Target):
         for name, channel in totals.channels:
             channel.mismatches += int(np.count_nonzero(result.wrong_in(name)))
             channel.max_error = max(channel.max_error, int(result.errors[name].max()))
-        self._wrong = wrong[-1]
+        self._wrong, self._undefined = wrong[-1], result.undefined[-1]
         if not wrong.any():
             return
         totals.first_mismatch = totals.first_mismatch or first_wrong(result)
@@ -107,7 +107,13 @@ class Diagnosed(Target):
     def _compare(self, frames: list[np.ndarray]) -> Comparison:
         found, totals = super()._compare(frames), self.totals
         diagnosis = [] if found.equal else totals.diagnosis
-        return replace(found, difference=self._wrong, diagnosis=diagnosis, latency=totals.latency)
+        return replace(
+            found,
+            difference=self._wrong,
+            diagnosis=diagnosis,
+            latency=totals.latency,
+            undefined=self._undefined,
+        )
 
 
 def first_wrong(result: Result) -> str:

@@ -114,3 +114,12 @@ def test_a_comparison_shows_itself(module):
     page = skingate.compare("photo.png", "box", dut=module("camera_skin", "BOUND"))._repr_html_()
     assert "differ" in page and "cb &lt; 127" in page and page.count("<img") == 4
     assert "Hardware equals software" in skingate.compare("photo.png", "box")._repr_html_()
+
+
+@pytest.mark.parametrize("option", [{"interface": "axis"}, {"family": "ecp5"}, {"tunable": True}])
+def test_python_passes_over_no_option_in_silence(module, option):
+    (name,) = option
+    with pytest.warns(skingate.InputWarning, match=f"--{name} shapes"):
+        assert skingate.compare("photo.png", "ycbcr", dut=module("rgb2ycbcr"), **option).equal
+    with pytest.raises(skingate.InputError, match=f"takes no --{name}"):
+        skingate.compare("photo.png", "ycbcr", against="dump.hex", **option)

@@ -160,3 +160,36 @@ def test_the_smallest_pictures_get_a_verdict(module, name, fault, shape, stalls)
     assert found.difference.shape == shape and found.mismatches == found.difference.sum()
     assert found.equal or fault != "NONE"
     assert not (found.equal and found.diagnosis)
+
+
+def test_a_pixel_that_never_came_has_no_error_to_measure(module, portrait):
+    found = skingate.compare(portrait, "ycbcr", order="rgb", dut=module("rgb2ycbcr", "NEVER_VALID"))
+    assert (found.mismatches, found.max_error) == (120 * 128, 0)
+
+
+def test_rgb565_that_is_widened_another_way_is_named(verilog, module, portrait):
+    text = """module top (input clk, input [15:0] rgb565, output reg [7:0] y, cb, cr);
+      wire [15:0] p = rgb565;
+      wire [7:0] l, u, v;
+      convert c (0, {p[15:11], p[15:13]}, {p[10:5], p[10:9]}, {p[4:0], p[4:2]}, l, u, v);
+      always @(posedge clk) {y, cb, cr} <= {l, u, v};
+    endmodule"""
+    dut = skingate.Dut([verilog(text), module("rgb2ycbcr").files[1]])
+    target = DutTarget(dut, MODELS["rgb2ycbcr"], Options())
+    target.compare(portrait)
+    assert faults(target.totals) == ["rgb565"]
+
+
+def test_a_module_that_keeps_its_last_pixels_is_named(verilog, portrait):
+    text = """module top (input clk, in_href, input [7:0] r, g, b, output reg out_href, skin);
+      reg [31:0] sent = 0;
+      always @(posedge clk) begin
+        sent <= sent + in_href;
+        out_href <= in_href && sent < 128 * 100;
+        skin <= r > 95;
+      end
+    endmodule"""
+    target = DutTarget(skingate.Dut(verilog(text)), skingate.load_model(rule="r > 95"), Options())
+    target.compare(portrait)
+    assert target.totals.diagnosis == ["Only 12,800 of 15,360 beats come out."]
+    assert faults(target.totals) == ["missing"]
