@@ -6,6 +6,7 @@ import commands
 import cores
 import models
 import networks
+import products
 import software
 import stages
 import trainer
@@ -23,6 +24,7 @@ TABLES = {
     "models": models.models,
     "networks": networks.networks,
     "stages": stages.stages,
+    "products": products.products,
     "boards": boards.builds,
 }
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ..golden import Pipeline
-from ..golden.stages import Phase
 from ..golden.stages.regions import Regions
 from ..support.errors import InputError
 
@@ -20,13 +19,16 @@ def check_detector(pipeline: Pipeline) -> None:
 
 def with_finder(pipeline: Pipeline) -> Pipeline:
     """The pipeline that a camera board runs: `regions` is added if nothing finds any."""
-    if any(stage.phase is Phase.REGIONS for stage in pipeline.stages):
+    if pipeline.has("bbox", "regions"):
         return pipeline
-    return replace(pipeline, stages=(*pipeline.stages, Regions(_LEAST_AREA)))
+    stages = sorted([*pipeline.stages, Regions(_LEAST_AREA)], key=lambda stage: stage.phase)
+    return replace(pipeline, stages=tuple(stages))
 
 
 def boxed(pipeline: Pipeline) -> Pipeline:
     """The pipeline that a screen runs. It has no `overlay`, as the screen draws the boxes."""
     check_detector(pipeline)
-    stages = tuple(stage for stage in pipeline.stages if stage.phase is not Phase.OVERLAY)
-    return with_finder(replace(pipeline, stages=stages))
+    stages = tuple(stage for stage in pipeline.stages if stage.name != "overlay")
+    if (pipeline := replace(pipeline, stages=stages)).draws:
+        raise InputError("the screen shows the camera's own picture, so it takes no effects")
+    return with_finder(pipeline)

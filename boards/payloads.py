@@ -15,13 +15,14 @@ def pixel_word(beat: Any, input: str) -> Value:
     return Cat(beat[name] for name in reversed(INPUTS[input]))
 
 
-def record_fields(record: data.StructLayout) -> list[str]:
-    return [name for name in record.members if name != "last"]
-
-
-def region_item(m: Module, size: tuple[int, int], record: Any) -> Value:
-    fields = {name: record[name] for name in record_fields(record.shape())}
-    return _item(m, records.region_bits(size), tag=records.REGION_TAG, **fields)
+def region_items(m: Module, size: tuple[int, int], record: Any) -> list[Value]:
+    """The region's item and, if the record has any, that of its details."""
+    kinds = {records.REGION_TAG: records.region_bits, records.DETAILS_TAG: records.details_bits}
+    return [
+        _item(m, bits(size), tag=tag, **fields)
+        for tag, bits in kinds.items()
+        if (fields := {name: record[name] for name, _ in record.shape() if name in bits(size)})
+    ]
 
 
 def status_item(m: Module, **fields: Any) -> Value:

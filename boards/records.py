@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..golden import Pipeline
-from ..golden.stages.regions import Bbox, Region
+from ..golden.stages.region import COLOUR_SUMS, REGION_TYPES, TRACK_BITS, Region
 
 STREAMING, SILENT, MISSING = "streaming", "silent", "missing"
 
 # An item's fields start at its lowest bit. A tag is never 0, so a zero byte is padding.
-TAG_BITS, REGION_TAG, STATUS_TAG = 4, 1, 2
+TAG_BITS, REGION_TAG, STATUS_TAG, DETAILS_TAG = 4, 1, 2, 3
 STATUS = {
     "tag": TAG_BITS,
     "closes": 1,  # the regions since the last such item are one frame's
@@ -30,14 +30,21 @@ def region_bits(size: tuple[int, int]) -> dict[str, int]:
     return {"tag": TAG_BITS, **dict(zip(Region._fields, widths, strict=True))}
 
 
+def details_bits(size: tuple[int, int]) -> dict[str, int]:
+    """The fields of the item that follows a region with an id, or with sums of colours."""
+    return {"tag": TAG_BITS, **TRACK_BITS} | dict.fromkeys(
+        COLOUR_SUMS, region_bits(size)["area"] + 8
+    )
+
+
 def item_bytes(size: tuple[int, int]) -> int:
-    """The length of both kinds of item: 16 for frames up to 1024x1024."""
+    """The length of every item: 16 for frames up to 1024x1024."""
     return -(-sum(region_bits(size).values()) // 8)
 
 
 def record_slots(pipeline: Pipeline) -> int:
     """How many of a frame's regions a board with `bbox` or `regions` reports."""
-    return 1 if Bbox() in pipeline.stages else 255
+    return 1 if pipeline.has("bbox") else 255
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,7 @@ class RecordDecoder:
 
     def __init__(self, size: tuple[int, int], fields: int) -> None:
         self._bits, self._bytes, self._fields = region_bits(size), item_bytes(size), fields
+        self._details = details_bits(size)
         self._received = b""
         self._regions: list[tuple[int, ...]] = []
         self._reported = self._dropped = 0
@@ -74,12 +82,16 @@ class RecordDecoder:
         while len(rest := rest.lstrip(b"\0")) >= self._bytes:
             item, rest = int.from_bytes(rest[: self._bytes], "little"), rest[self._bytes :]
             tag, *values = _split(item, self._bits).values()
-            if tag != REGION_TAG:
+            if tag == REGION_TAG:
+                is_box = self._fields < len(values)
+                self._regions.append(tuple(values[: self._fields]) if is_box else Region(*values))
+            elif tag != DETAILS_TAG:
                 reports.append(self._report(_split(item, STATUS)))
-            elif self._fields == len(values):
-                self._regions.append(Region(*values))
-            else:
-                self._regions.append(tuple(values[: self._fields]))
+            elif self._regions and (kind := REGION_TYPES.get(self._fields)):
+                known = dict(zip(Region._fields, self._regions[-1], strict=False))
+                self._regions[-1] = kind(
+                    *map((known | _split(item, self._details)).__getitem__, kind._fields)
+                )
         self._received = rest
         return reports
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..golden import STANDARDS, Pipeline, all_colours
 from ..golden.pixels import INPUTS, Pixels, check_width
+from ..golden.stages.region import BOX, REGION_TYPES
 from ..golden.tuning import CONTROL, Tuning
 from ..support.errors import InputError
 from .pixel_words import pixel_bytes
@@ -185,7 +186,7 @@ class Identity:
     """What a board says about itself. The slots are its buffers' sizes, in packets.
 
     Three flags say if it takes frames, has the self-test, and has registers. It reports up to
-    `record_slots` regions a frame, each by the first `record_fields` of a `Region`. `camera` is
+    `record_slots` regions a frame, each with `record_fields` fields. `camera` is
     the pixel format of a board that takes its frames from one. `input` and `standard` are its
     pipeline's.
     """
@@ -264,7 +265,7 @@ class Identity:
             raise ValueError("pixels of an unknown format") from None
         model, fingerprint = (t.rstrip(b"\0").decode(errors="ignore") for t in (model, fingerprint))
         found = cls(model, fingerprint, outputs[kind], *buffers, *features, *formats)
-        has_records = found.record_fields in (4, 7)
+        has_records = found.record_fields in (len(BOX), *REGION_TYPES)
         if found.window < 1 or 0 in buffers or (found.record_slots and not has_records):
             raise ValueError("buffers or records of an impossible size")
         return found

@@ -17,6 +17,7 @@ from .network import Network
 from .pixels import INPUTS, Pixels, encode
 from .rule import Rule
 from .stages import Phase, Planes, Stage, Threshold
+from .stages.effects import Effect, FailSafe, NetworkFailSafe
 from .table import Table
 
 Engine = Converter | Rule | Ellipse | Table | Network | KMeans
@@ -62,24 +63,38 @@ class Pipeline:
             raise InputError("a converter takes no stages")
         if len(self.stages) > MOST_STAGES:
             raise InputError(f"a pipeline may have {MOST_STAGES} stages")
-        for before, after in pairwise(self.stages):
-            if after.phase < before.phase:
-                order = ", ".join(phase.name.lower() for phase in Phase)
-                raise InputError(f"{after} must come before {before}: the order is {order}")
-        finders, overlays = (
-            sum(stage.phase is phase for stage in self.stages)
-            for phase in (Phase.REGIONS, Phase.OVERLAY)
-        )
-        if finders > 1 or overlays > 1:
-            raise InputError("a pipeline may have one of bbox and regions, and one overlay")
-        if overlays > finders:
-            raise InputError("overlay draws boxes, so it needs bbox or regions before it")
+        _check_order(self.stages)
 
     @cached_property
     def parts(self) -> tuple[Stage, ...]:
         """The stages expanded into primitive ones, with the threshold inserted at its phase."""
         parts = [part for stage in self.stages for part in stage.parts(self.threshold)]
+        if self.hides:
+            balances = any(s.needs_a_frame_first for s in self.stages if s.phase <= Phase.MASK)
+            kind = NetworkFailSafe if self.previous_frame else FailSafe
+            parts.append(kind(self.previous_frame + balances))
         return tuple(sorted([*parts, Threshold(self.threshold)], key=lambda part: part.phase))
+
+    def has(self, *names: str) -> bool:
+        """Whether it has any of these stages."""
+        return any(stage.name in names for stage in self.stages)
+
+    @property
+    def draws(self) -> bool:
+        return any(stage.phase is Phase.PICTURE for stage in self.stages)
+
+    @property
+    def has_effect(self) -> bool:
+        return any(isinstance(stage, Effect) for stage in self.stages)
+
+    @property
+    def hides(self) -> bool:
+        return any(stage.hides for stage in self.stages)
+
+    @property
+    def radius(self) -> int:
+        """How far from a pixel its stages look."""
+        return sum(part.radius for part in self.parts)
 
     @property
     def per_pixel(self) -> Pipeline:
@@ -166,6 +181,25 @@ class Pipeline:
         return pixels
 
 
+def _check_order(stages: tuple[Stage, ...]) -> None:
+    for before, after in pairwise(stages):
+        if after.phase < before.phase:
+            order = ", ".join(phase.name.lower() for phase in Phase)
+            raise InputError(f"{after} must come before {before}: the order is {order}")
+    names = [stage.name for stage in stages]
+    finders = sum(stage.phase is Phase.REGIONS for stage in stages)
+    if finders > 1:
+        raise InputError(
+            "a pipeline may have one of bbox and regions; for both shapes, write regions:face:hand"
+        )
+    if names.count("track") > 1 or names.count("overlay") > 1:
+        raise InputError("a pipeline may have one track and one overlay")
+    if "track" in names and "regions" not in names:
+        raise InputError("track follows regions, so it needs the stage regions before it")
+    if "overlay" in names and not finders:
+        raise InputError("overlay draws boxes, so it needs bbox or regions before it")
+
+
 class Run:
     """Processes the frames of one video in order, and keeps the state between them."""
 
@@ -202,9 +236,13 @@ class Run:
         if isinstance(engine, Network) and self.pipeline.previous_frame:
             before = self._contexts.get(planes.shape)
             self._contexts = {planes.shape: engine.context(planes)}
-            if before is None:
-                return np.zeros(planes.shape, np.uint8)
-            return engine.score_from(before, planes)
+            score = (
+                np.zeros(planes.shape, np.uint8)
+                if before is None
+                else engine.score_from(before, planes)
+            )
+            planes["has_context"] = np.array(before is not None)
+            return score
         if not self.pipeline.per_pixel.is_per_pixel:
             return engine.score(planes)
         score = np.empty(planes.shape, np.uint8)

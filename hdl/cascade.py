@@ -7,8 +7,8 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal, Value
-from amaranth.lib import wiring
+from amaranth import Cat, Const, Module, ResetInserter, Signal, Value
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..golden import Network, Pipeline
@@ -16,13 +16,17 @@ from ..golden.pixels import INPUTS
 from ..golden.stages import Phase, Stage
 from ..golden.tuning import Tuning, thresholds_apart
 from .chroma_pairs import ChromaPairs
+from .control.region_bank import RegionBank, has_region_bank
 from .engines import Classifier
 from .flops import delayed
 from .network import network_circuit
 from .options import Options
 from .pixel_engine import PixelEngine
+from .records import RecordPath
 from .stage import PACING, StageCircuit, StageConfig
 from .stages import CIRCUITS
+from .stages.boxes import BoxesCircuit
+from .stages.fail_safe import FailSafeCircuit
 from .stages.records import record_layout
 from .streams import Fields, beat, copy_fields, free_running
 from .tuning.registers import BUS, Registers
@@ -35,9 +39,10 @@ class Cascade(wiring.Component):
     """Takes beats with `marks` on `i`, and gives the output's fields on `o`. One beat a clock.
 
     It cannot be stalled, and its timing is that of `circuits`, one after another. The pixels come
-    `skew` clocks before their marks. `restart` resets all but the registers, and `pacing` is for
-    a network. Where the options ask for them, it has the regions' records on `r`, the registers'
-    `bus`, and `threshold` with the beats that meet it on `scores`.
+    `skew` clocks before their marks. `restart` resets all but the registers, `mends` tells of a
+    broken frame, and `pacing` is for a network. Where the options ask for them, it has the regions'
+    records on `r`, a `RegionBank`'s on `largest`, the registers' `bus`, and `threshold` with the
+    beats that meet it on `scores`.
     """
 
     def __init__(
@@ -71,10 +76,17 @@ class Cascade(wiring.Component):
             "i": In(self.circuits[0].i.signature.flip()),
             "o": Out(free_running(beat(fields, options.lanes, shown))),
             "restart": In(1),
+            "mends": In(1),
             "pacing": In(PACING),
         }
+        self._path = None
         if self.records:
+            sink_clocks = RegionBank.clocks * has_region_bank(pipeline, options)
+            self._path = RecordPath(self.records, sink_clocks, self._can_restart)
+            self._by_phase[Phase.REGIONS].idle_after_frame += self._path.clocks
             ports["r"] = Out(free_running(self.records))
+            if sink_clocks:
+                ports |= {"largest": Out(stream.Signature(self.records)), "abandons": Out(1)}
         if options.tunable:
             ports["bus"] = In(BUS)
         if options.score_tap:
@@ -112,6 +124,7 @@ class Cascade(wiring.Component):
 
     def _add_parts(self, parts: Iterable[Stage]) -> None:
         bits = {name: n for part in self._pipeline.parts for name, n in part.writes.items()}
+        bits["has_context"] = 1
         is_live = self._options.score_tap or (self._tuning and self._tuning.has_threshold)
         for part in reversed(list(parts)):
             wanted = self._config.given
@@ -149,8 +162,10 @@ class Cascade(wiring.Component):
         for before, after in pairwise(self.circuits):
             wiring.connect(m, before.o, after.i)
         self._give_pixels(m)
-        if self.records:
-            self._give_records(m, restarts[self._by_phase[Phase.REGIONS]])
+        if self._path:
+            self._give_records(m, self._path, restarts[self._by_phase[Phase.REGIONS]])
+        if isinstance(last := self.circuits[-1], FailSafeCircuit):
+            self._guard(m, last)
         self._tune(m, restarts)
         return m
 
@@ -166,18 +181,29 @@ class Cascade(wiring.Component):
             m.d.comb += copy_fields(scores, self.scores)
             m.d.comb += self.scores.valid.eq(scores.valid & scores.p.real)
 
-    def _give_records(self, m: Module, restart: Value) -> None:
-        found, r = self._by_phase[Phase.REGIONS].r, self.r
-        wiring.connect(m, found, wiring.flipped(r))
-        if overlay := self._by_phase.get(Phase.OVERLAY):
-            wiring.connect(m, found, overlay.boxes)
-        if self._can_restart and self.records and "area" in self.records.members:
-            # After a restart, an empty record closes a frame that has had others.
-            is_open = Signal()
-            closes = is_open & delayed(m, restart, 1, "restarted")
-            m.d.sync += is_open.eq(Mux(r.valid, ~r.p.last, is_open))
-            with m.If(closes):
-                m.d.comb += [r.valid.eq(1), r.p.last.eq(1), r.p.x0.eq(-1), r.p.x1.eq(0)]
+    def _give_records(self, m: Module, path: RecordPath, restart: Value) -> None:
+        m.submodules.records = path
+        finder = self._by_phase[Phase.REGIONS]
+        if self._can_restart:
+            m.d.comb += path.restart.eq(delayed(m, restart, bool(path.clocks), "restart"))
+        wiring.connect(m, finder.r, path.i)
+        wiring.connect(m, path.r, wiring.flipped(self.r))
+        if "largest" in path.signature.members:
+            wiring.connect(m, path.largest, wiring.flipped(self.largest))
+            m.d.comb += self.abandons.eq(path.restart)
+        lag = 0  # the boxes are delayed as the beats are
+        for circuit in self.circuits[self.circuits.index(finder) :]:
+            if isinstance(circuit, BoxesCircuit):
+                m.d.comb += circuit.boxes.valid.eq(delayed(m, path.o.valid, lag, "box", reset=True))
+                m.d.comb += circuit.boxes.p.eq(delayed(m, path.o.p, lag, "box"))
+            lag += circuit.latency
+
+    def _guard(self, m: Module, fail_safe: FailSafeCircuit) -> None:
+        """Its news must not overtake a restart."""
+        clocks = self._can_restart * sum(min(1, each.latency) for each in self.circuits[:-1])
+        enters = self.i.valid & self.i.p.first
+        m.d.comb += fail_safe.enters.eq(delayed(m, enters, clocks, "enters", reset=True))
+        m.d.comb += fail_safe.broken.eq(delayed(m, self.mends, clocks + 1, "broken", reset=True))
 
     def _tune(self, m: Module, restarts: dict[StageCircuit, Value]) -> None:
         starts: Value = self._engine.i.valid & self._engine.i.p.first

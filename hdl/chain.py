@@ -11,6 +11,8 @@ from ..golden import Pipeline
 from ..golden.pixels import INPUTS
 from .cascade import Cascade
 from .compatibility import as_built, check, check_timing
+from .control import Control
+from .control.region_bank import has_region_bank
 from .frames.blanking import Blanking
 from .frames.size import size_ports
 from .interfaces.axis import axis_bus, pack, unpack
@@ -20,8 +22,7 @@ from .interfaces.stream_input import BareInput, StalledInput, TrimmedInput, inpu
 from .interfaces.video import VideoInput, VideoOutput, most_skew, video
 from .limits import check_line_buffers
 from .options import Options
-from .streams import MARKS, beat, copy_fields, fields_of, frame_marks
-from .tuning.axi_lite import AXI_LITE, AxiLite
+from .streams import MARKS, beat, copy_fields, fields_of, forward, frame_marks
 
 
 class Chain(wiring.Component):
@@ -35,7 +36,7 @@ class Chain(wiring.Component):
     | `i`, `o` | streams, or on `video` structs; on `axis`, `s_axis` and `m_axis` instead |
     | `o_overrun` | on `bare` and `video`, with a `blanking` |
     | `r` | with `bbox` or `regions`; it can be stalled on `stream` and `axis` |
-    | `s_axil` | if tunable; on `board`, the registers' own `bus` instead |
+    | `s_axil` or `spi`, and `irq` | a `Control`'s; on `board`, the registers' `bus` instead |
     | `threshold`, `scores` | with a `score_tap` |
     """
 
@@ -68,6 +69,11 @@ class Chain(wiring.Component):
             self.edge = Edge(self.cascade, ready_latency=0 if self.blanking else early)
         if self.cascade.records and interface in ("stream", "axis"):
             self._records = RecordFifo(self.cascade.records)
+        self.control = None
+        if (options.control or options.tunable) and interface != "board":
+            self.control = Control(
+                options, self.cascade.records if has_region_bank(pipeline, options) else None
+            )
         self.latency = early + (self.edge or self.cascade).latency + late
         super().__init__(self._pixel_ports() | self._other_ports())
 
@@ -108,9 +114,8 @@ class Chain(wiring.Component):
         ports = {name: inner[name] for name in ("r", "bus", "threshold", "scores") if name in inner}
         if self._records:
             ports["r"] = self._records.signature.members["r"]
-        if self.options.tunable and self.options.interface != "board":
-            del ports["bus"]
-            ports["s_axil"] = In(AXI_LITE)
+        if self.control:
+            ports = {name: ports[name] for name in ports if name != "bus"} | self.control.ports
         return ({"o_overrun": Out(1)} if self.blanking and not self.edge else {}) | ports
 
     def elaborate(self, platform: Any) -> Module:
@@ -146,6 +151,8 @@ class Chain(wiring.Component):
 
     def _connect_streams(self, m: Module, i: Any, o: Any) -> None:
         source, edge = self._input, self.edge
+        if self.blanking:
+            m.d.comb += self.cascade.mends.eq(source.mends)
         body = edge or self.cascade
         m.d.comb += [*copy_fields(i, (source or body).i), *copy_fields(body.o, o)]
         if source:
@@ -170,10 +177,14 @@ class Chain(wiring.Component):
             wiring.connect(m, cascade.r, self._records.i)
         if cascade.records:
             wiring.connect(m, (self._records or cascade).r, wiring.flipped(self.r))
-        if "s_axil" in self.signature.members:
-            m.submodules.control = control = AxiLite()
-            wiring.connect(m, wiring.flipped(self.s_axil), control.s_axil)
-            wiring.connect(m, control.bus, cascade.bus)
+        if control := self.control:
+            m.submodules.control = control
+            forward(m, self, control, control.ports)
+            if self.options.tunable:
+                wiring.connect(m, control.tuning, cascade.bus)
+            if control.bank:
+                wiring.connect(m, cascade.largest, control.bank.i)
+                m.d.comb += control.bank.abandons.eq(cascade.abandons)
         elif self.options.tunable:
             wiring.connect(m, wiring.flipped(self.bus), cascade.bus)
         if self.options.score_tap:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from ..golden import Network, Pipeline, Rule
 from ..golden.pixels import check_width
 from ..golden.stages import Phase, Stage
+from ..golden.stages.effects import Pixelate
+from ..golden.stages.track import Track
 from ..support.errors import InputError
 from .frames.blanking import Blanking
 from .frames.video_lock import longest_line
@@ -14,7 +16,7 @@ from .options import Options
 from .stages import CIRCUITS
 from .timing import TIMINGS
 
-_LAST_PHASE = {"score": Phase.SCORE, "mask": Phase.REGIONS, "picture": Phase.OVERLAY}
+_LAST_PHASE = {"score": Phase.SCORE, "mask": Phase.TRACK, "picture": Phase.PICTURE}
 _COLOURS = {"r", "g", "b", "y", "cb", "cr"}
 
 
@@ -27,7 +29,7 @@ class Refusal:
 
 def default_output(pipeline: Pipeline) -> str:
     """The mask, unless a stage draws a picture."""
-    return "picture" if any(stage.phase is Phase.OVERLAY for stage in pipeline.stages) else "mask"
+    return "picture" if pipeline.draws else "mask"
 
 
 def as_built(pipeline: Pipeline, options: Options) -> Pipeline:
@@ -36,15 +38,11 @@ def as_built(pipeline: Pipeline, options: Options) -> Pipeline:
     return replace(pipeline, previous_frame=True) if is_live else pipeline
 
 
-def _has(pipeline: Pipeline, name: str) -> bool:
-    return any(stage.name == name for stage in pipeline.stages)
-
-
 def _unused(pipeline: Pipeline, output: str) -> list[Stage]:
     """The stages that act neither on the output nor on the records, which come from the mask."""
     last = _LAST_PHASE[output]
     if any(stage.phase is Phase.REGIONS for stage in pipeline.stages):
-        last = max(last, Phase.REGIONS)
+        last = max(last, Phase.TRACK)
     return [stage for stage in pipeline.stages if stage.phase > last]
 
 
@@ -82,7 +80,7 @@ REFUSALS = (
         lambda pipeline, options: pipeline.is_converter and options.tunable,
     ),
     Refusal(
-        "a network with `--output picture`, `texture`, `adapt`, `grow` or `overlay`, "
+        "a network with `--output picture`, `texture`, `adapt`, `grow` or `regions:rgb`, "
         "and no `--previous-frame`",
         "a frame's own context comes dozens of lines late, and the pixels' colours cannot wait so "
         "long: use --previous-frame",
@@ -97,18 +95,32 @@ REFUSALS = (
     Refusal(
         "`regions` with `--lanes`",
         "regions takes one lane: each column's merge needs that of the column before",
-        lambda pipeline, options: _has(pipeline, "regions") and options.lanes > 1,
+        lambda pipeline, options: pipeline.has("regions") and options.lanes > 1,
     ),
     Refusal(
         "`adapt` with `--lanes`",
         "adapt takes one lane: its histogram is a RAM, which counts one pixel a clock",
-        lambda pipeline, options: _has(pipeline, "adapt") and options.lanes > 1,
+        lambda pipeline, options: pipeline.has("adapt") and options.lanes > 1,
     ),
     Refusal(
-        "`overlay` without `--output picture`",
-        "the circuit would leave out overlay, which only the picture shows: use --output picture "
+        "`pixelate:N` with `--lanes` that do not divide N",
+        "pixelate's blocks start on a beat, so their size must be a multiple of the lanes",
+        lambda pipeline, options: any(
+            isinstance(each, Pixelate) and each.size % options.lanes for each in pipeline.stages
+        ),
+    ),
+    Refusal(
+        "`--control` with neither `regions` nor `--tunable`",
+        "a control port would have no registers: use --stage regions or --tunable",
+        lambda pipeline, options: (
+            options.control and not (options.tunable or pipeline.has("regions"))
+        ),
+    ),
+    Refusal(
+        "`overlay` or an effect without `--output picture`",
+        "the circuit would leave out {unused}, which only the picture shows: use --output picture "
         "(in export, compare or verify), or leave that stage out",
-        lambda pipeline, options: _has(pipeline, "overlay") and options.output != "picture",
+        lambda pipeline, options: pipeline.draws and options.output != "picture",
     ),
     Refusal(
         "a stage on the mask with `--output score`, and no `bbox` or `regions`",
@@ -133,7 +145,7 @@ def check(pipeline: Pipeline, options: Options) -> None:
             unused = " and ".join(map(str, _unused(pipeline, options.output)))
             raise InputError(refusal.reason.format(unused=unused))
     for part in pipeline.parts:
-        if type(part) not in CIRCUITS:
+        if type(part) not in (*CIRCUITS, Track):
             raise InputError(f"the stage {part} has no circuit; it runs in software only")
     check_width(pipeline.input, (options.size or options.max_size or (0,))[0])
     check_windows(pipeline, options.lanes)

@@ -10,6 +10,7 @@ from .timing import TIMINGS, Timing
 from .verilog.names import check_module_name
 
 INTERFACES = ("bare", "stream", "axis", "video")
+CONTROLS = ("axi-lite", "spi")
 LANES = (1, 2, 4, 8)
 LONGEST_SIDE = 65_535
 
@@ -22,7 +23,8 @@ class Options:
 
     On `video` the size is measured instead, and `timing` is a mode, or its name, that must fit.
     The interface `board` is `stream` for a board's own source and sink. With `score_tap`, the chain
-    has the input `threshold`, and gives the scores that it sees.
+    has the input `threshold`, and gives the scores that it sees. `control` is a processor's port to
+    the largest regions, and to the registers of a `tunable` circuit, which has AXI4-Lite otherwise.
     """
 
     interface: str = "bare"
@@ -35,6 +37,7 @@ class Options:
     name: str = "skingate"
     timing: Timing | str | None = None
     score_tap: bool = False
+    control: str | None = None
 
     def __post_init__(self) -> None:
         if self.interface != "board":
@@ -43,6 +46,8 @@ class Options:
         object.__setattr__(self, "lanes", int(self.lanes))
         if self.family is not None:
             _check_choice("family", self.family, FAMILIES)
+        if self.control is not None:
+            _check_choice("control port", self.control, CONTROLS)
         check_module_name(self.name)
         if self.size is not None and self.max_size is not None:
             raise InputError("give a fixed size or a maximum size, not both")

@@ -1,13 +1,15 @@
 """What all circuits in the chain have in common: their ports, and how they state their timing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from amaranth import signed
+from amaranth import Module, Value, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from .streams import Fields, beat, frame_marks, free_running
+from .flops import delayed
+from .streams import Fields, beat, fields_of, frame_marks, free_running
 from .timing import Timing
 
 
@@ -94,3 +96,12 @@ class StageCircuit(wiring.Component):
         self.config = config
         taken, given = (beat(f, config.lanes, config.marks) for f in (config.given, config.wanted))
         super().__init__({"i": In(free_running(taken)), "o": Out(free_running(given))} | more_ports)
+
+    def pass_on(self, m: Module, change: Callable[[Any], dict[str, Value]]) -> None:
+        """Drive `o` from `i`. `change` has the beat a clock early, and gives the new fields."""
+        beat = delayed(m, self.i.p, self.latency - 1, "beat")
+        changed = change(beat)
+        m.d.comb += self.o.valid.eq(delayed(m, self.i.valid, self.latency, "valid", reset=True))
+        for name in fields_of(self.o):
+            value = changed[name] if name in changed else beat[name]
+            m.d.comb += self.o.p[name].eq(delayed(m, value, 1, name))

@@ -1,8 +1,10 @@
 """The beats that travel between components. A beat is what a stream carries in one clock."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from amaranth.lib import data, stream
+from amaranth import Module
+from amaranth.lib import data, stream, wiring
 
 Fields = Mapping[str, int]  # names and their bits
 
@@ -42,6 +44,17 @@ def copy_fields(source: stream.Interface, sink: stream.Interface) -> list[object
     """Assignments of `valid`, and of every field that both payloads have."""
     shared = [name for name in fields_of(sink) if name in fields_of(source)]
     return [sink.valid.eq(source.valid), *(sink.p[name].eq(source.p[name]) for name in shared)]
+
+
+def forward(m: Module, outer: Any, inner: Any, names: Iterable[str]) -> None:
+    """Connects these ports of a component to those of the same names inside it. A plain
+    signal must be an output.
+    """
+    for name in names:
+        if outer.signature.members[name].is_signature:
+            wiring.connect(m, wiring.flipped(getattr(outer, name)), getattr(inner, name))
+        else:
+            m.d.comb += getattr(outer, name).eq(getattr(inner, name))
 
 
 PIXEL = beat({"r": 8, "g": 8, "b": 8})

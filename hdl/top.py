@@ -14,6 +14,7 @@ from .design import Design
 from .frames.size import size_ports
 from .interfaces.axis import pack, unpack
 from .options import Options
+from .streams import forward
 
 
 def top_level(pipeline: Pipeline, options: Options = Options()) -> Design:  # noqa: B008
@@ -39,7 +40,9 @@ class _PlainStreams(wiring.Component):
     def __init__(self, chain: Chain) -> None:
         self._chain, self.latency = chain, chain.latency
         members = chain.signature.members
-        self._others = {name: members[name] for name in ("r", "s_axil") if name in members}
+        self._others = {
+            name: members[name] for name in ("r", "s_axil", "spi", "irq") if name in members
+        }
         taken, given = chain.streams()
         super().__init__({"i": In(taken), "o": Out(given), **self._others})
 
@@ -50,6 +53,5 @@ class _PlainStreams(wiring.Component):
         pack(m, self.i, chain.s_axis, INPUTS[pipeline.input], options.lanes)
         unpack(m, chain.m_axis, self.o, pipeline.fields(options.output), options.lanes)
         m.d.comb += [getattr(chain, f"i_{side}").eq(self.i.p[side]) for side in size_ports(options)]
-        for name in self._others:
-            wiring.connect(m, getattr(chain, name), wiring.flipped(getattr(self, name)))
+        forward(m, self, chain, self._others)
         return m

@@ -15,6 +15,7 @@ from ..golden.stages import Planes
 from ..golden.tuning import TABLE_ENTRY, Tuning
 from ..hdl import Chain, Design, Options
 from ..hdl.compatibility import as_built, check_video_frame
+from ..hdl.stages.records import record_fields
 from ..hdl.timing import Timing
 from ..hdl.top import for_harness
 from ..support.errors import InputError
@@ -30,7 +31,7 @@ from .native import Native
 from .netlist import Netlist
 from .raster import Raster, VideoScoreboard, least_timing, pins_of
 from .records import RecordCheck
-from .registers import idle, write_words
+from .registers import AxiLiteMaster, SpiMaster
 from .scoreboard import Scoreboard
 from .simulator import Columns, Simulator
 from .traffic import Traffic, bursts
@@ -111,6 +112,7 @@ class Bench:
         self._random = np.random.default_rng(seed)
         self._waveform = Waveform(self.design.widths)
         self._circuit = SIMULATORS[self.simulator](self.design)
+        self.processor = (SpiMaster if options.control == "spi" else AxiLiteMaster)(self._play_idle)
 
     def __enter__(self) -> Self:
         return self
@@ -134,7 +136,7 @@ class Bench:
 
     def reset(self) -> None:
         """Start another video: the circuit and golden forget the frames so far."""
-        self._play(idle(self._circuit) | {"rst": np.ones(1, np.uint8)})
+        self._play_idle({"rst": np.ones(1, np.uint8)})
         self._video, self._raster = Run(self.pipeline), None
 
     def pull_cable(self, width: int, height: int) -> None:
@@ -152,10 +154,9 @@ class Bench:
         if not self.options.tunable or tuning.fingerprint != Tuning.of(self.pipeline).fingerprint:
             raise InputError("this circuit cannot be tuned to that model")
         entries = [(TABLE_ENTRY, each) for each in tuning.table.entries] if tuning.table else []
-        self.result.cycles += write_words(self._circuit, [*tuning.words().items(), *entries])
+        for index, word in (*tuning.words().items(), *entries):
+            self.processor.write(index, word)
         self.pipeline = self._video.pipeline = pipeline  # stages keep what they remember
-        if self._raster:
-            self._raster.has_locked = False  # it stood still meanwhile
 
     @property
     def _is_video(self) -> bool:
@@ -172,6 +173,10 @@ class Bench:
         self.records = RecordCheck(traffic) if self.chain.cascade.records else None
         if reset_after is None:
             self._drain(board)
+            if self.records and self.chain.control and self.chain.control.bank:
+                fields = record_fields(self.chain.cascade.records)
+                self.records.check_snapshot(self.processor.snapshot(fields)[1], fields)
+                self._note(board)
         else:
             self._run(board, reset_after + 1, reset=True)
             self._video, self._raster = Run(self.pipeline), None
@@ -288,6 +293,14 @@ class Bench:
         self.result.sim_seconds += perf_counter() - started
         self.result.cycles += len(pins["rst"])
         return seen
+
+    def _play_idle(self, pins: Columns) -> Columns:
+        """With no pixel and, unless `pins` has one, no reset."""
+        zeros = np.zeros(len(next(iter(pins.values()))), np.uint8)
+        if self._raster:
+            self._raster.has_locked = False  # it stands still meanwhile
+        ports = {"i_valid", "i_de", "rst"} & self.design.inputs.keys()
+        return self._play(dict.fromkeys(ports, zeros) | pins)
 
     def _note(self, board: Scoreboard) -> None:
         found = board.first_mismatch or (self.records.first_mismatch if self.records else None)

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from ..golden.stages.regions import Region
+from ..golden.stages.region import Region, TrackedColourRegion
 from .scoreboard import Mismatch
 from .simulator import Columns
 from .traffic import Traffic
@@ -19,6 +19,7 @@ class RecordCheck:
 
     def __init__(self, traffic: Traffic) -> None:
         self._golden = [each["regions"] for each in traffic.golden]
+        self._largest = traffic.golden[-1].get("largest", [])
         self.frames: list[list[Record]] = []
         self.mismatches = self.dropped = 0
         self.first_mismatch: Mismatch | None = None
@@ -36,7 +37,7 @@ class RecordCheck:
         ports = {port: column for port, column in seen.items() if port.startswith("r_")}
         if "r_ready" in ports:
             self._check_stalls(ports, cycle)
-        fields = [f"r_{name}" for name in Region._fields if f"r_{name}" in ports]
+        fields = [f"r_{name}" for name in TrackedColourRegion._fields if f"r_{name}" in ports]
         clocks = np.flatnonzero(ports["r_valid"] & ports.get("r_ready", 1))
         records = zip(*(ports[port][clocks].tolist() for port in fields), strict=True)
         for at, record in zip(clocks.tolist(), records, strict=True):
@@ -54,6 +55,14 @@ class RecordCheck:
     def finish(self) -> None:
         if self.is_waiting:
             self._fault("r_last", 1, 0, f"the end of frame {len(self.frames)}")
+
+    def check_snapshot(self, found: list[Region], fields: list[str]) -> None:
+        """The registers must list the last frame's largest regions, in order."""
+        if len(found) != len(self._largest):
+            self._fault("COUNT", len(self._largest), len(found), "the registers")
+        for rank, (meant, record) in enumerate(zip(self._largest, found, strict=False)):
+            if meant != record:
+                self._wrong(fields, record, [meant], f"the registers' place {rank}")
 
     def _check_stalls(self, ports: Columns, cycle: int) -> None:
         """A record that is not taken must stay as it is."""

@@ -273,3 +273,35 @@ def random_network(blotches):
         return Network(features, tuple(layers), **sizes)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def showing():
+    """Pictures of random colours, in which `r >= 128` finds these masks."""
+
+    def pictures(masks):
+        rng = np.random.default_rng(0)
+        frames = [rng.integers(0, 256, (*mask.shape, 3), np.uint8) for mask in masks]
+        for frame, mask in zip(frames, masks, strict=True):
+            frame[..., 0] = frame[..., 0] >> 1 | mask << 7
+        return frames
+
+    return pictures
+
+
+@pytest.fixture(scope="session")
+def wandering():
+    """Masks of boxes that move, merge, and vanish for a few frames."""
+
+    def masks(rng, size, count):
+        places, sides = rng.integers(size, size=(7, 2)), rng.integers(1, 9, (7, 2))
+        shown = rng.random(7) < 0.5
+        for _ in range(count):
+            mask = np.zeros(size[::-1], bool)
+            for (x, y), (width, height) in zip(places[shown], sides[shown], strict=True):
+                mask[y : y + height, x : x + width] = True
+            yield mask
+            places = (places + rng.integers(-3, 5, (7, 2))) % size
+            shown ^= rng.random(7) < 0.2
+
+    return masks

@@ -6,9 +6,10 @@ from amaranth.lib.wiring import In, Out
 
 from ...hdl.flops import delayed
 from ...hdl.ram import Ram
+from ...hdl.stages.records import without
 from ...hdl.streams import free_running
 from .. import wire
-from ..payloads import record_fields, region_item, status_item
+from ..payloads import region_items, status_item
 from ..records import item_bytes
 from .packets import PAYLOAD
 
@@ -29,7 +30,7 @@ class RecordSender(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m, r, o = Module(), self.r, self.o
-        layout = data.StructLayout({name: len(r.p[name]) for name in record_fields(r.p.shape())})
+        layout = without(r.p.shape(), "last")
         m.submodules.ram = ram = Ram(layout.size, self._slots + 1)  # the last word takes the rest
         count = Signal(len(r.p.x0) + len(r.p.y0) + 1)
         kept, given = (Signal(range(self._slots + 1), name=name) for name in ("kept", "given"))
@@ -48,7 +49,9 @@ class RecordSender(wiring.Component):
         m.d.comb += [ram.w_en.eq(found), ram.w_data.eq(delayed(m, record, 1, "record"))]
         m.d.comb += [ram.w_addr.eq(kept), ram.r_addr.eq(given)]
 
-        region = region_item(m, self._size, layout(ram.r_data))
+        region, *details = region_items(m, self._size, layout(ram.r_data))
+        is_details = Signal()
+        region = Mux(is_details, *details, region) if details else region
         item = Signal(8 * item_bytes(self._size), reset_less=True)
         index, is_status, item_ends = Signal(range(len(item) // 8)), Signal(), Signal()
         m.d.comb += o.p.kind.eq(wire.Reply.RECORDS)
@@ -66,7 +69,10 @@ class RecordSender(wiring.Component):
         with m.If(o.valid & o.ready | taken):
             m.d.sync += settled.eq(0)
         with m.If(taken):
-            m.d.sync += [index.eq(Mux(item_ends, 0, index + 1)), given.eq(given + item_ends)]
+            region_ends = item_ends & is_details if details else item_ends
+            m.d.sync += [index.eq(Mux(item_ends, 0, index + 1)), given.eq(given + region_ends)]
+            if details:
+                m.d.sync += is_details.eq(is_details ^ item_ends & ~is_status)
             with m.If(o.p.last):
                 m.d.sync += [each.eq(0) for each in (count, kept, given, closed, started)]
         return m

@@ -8,11 +8,11 @@ from amaranth.lib.wiring import In, Out
 from ...golden import Pipeline
 from ...hdl import Chain, Options
 from ...hdl.frames.size import size_ports
+from ...hdl.stages.records import record_fields
 from ...hdl.streams import copy_fields
 from ...support.errors import InputError
 from .. import wire
 from ..detectors import check_detector
-from ..payloads import record_fields
 from ..records import record_slots
 from .frames import PixelUnpacker, ResultPacker
 from .record_sender import RecordSender

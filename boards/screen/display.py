@@ -6,11 +6,11 @@ from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...golden.stages.overlay import OUTLINE, TINT
+from ...golden.stages.effects import TINT
 from ...hdl.flops import delayed
 from .dvi import VIDEO, TimingGenerator
 from .frame_buffer import COLOUR, FrameBuffer, words
-from .look import GLYPHS, LABEL_SIZE, View
+from .look import GLYPHS, LABEL_SIZE, View, box_colours
 
 
 class Display(wiring.Component):
@@ -19,8 +19,8 @@ class Display(wiring.Component):
     One pixel a clock. Each word becomes 2x2 pixels. `threshold` is only shown.
     """
 
-    def __init__(self, size: tuple[int, int]) -> None:
-        self._size = size
+    def __init__(self, size: tuple[int, int], is_tracked: bool = False) -> None:
+        self._size, self._box_colours = size, box_colours(is_tracked)
         reads = {"address": Out(range(words(size))), "colour": In(COLOUR), "skin": In(1)}
         super().__init__({"view": In(View), "threshold": In(8), **reads, "video": Out(VIDEO)})
 
@@ -38,7 +38,9 @@ class Display(wiring.Component):
             m.d.sync += video[name].eq(delayed(m, getattr(timing, name), FrameBuffer.latency, name))
         label = delayed(m, self._label(m, timing.x[1:], timing.y[1:]), FrameBuffer.latency, "label")
         # Boxes are drawn into the picture, so their colour is what keeps the tint off them.
-        is_outline = Cat(colour[name] == level >> 5 for name, level in OUTLINE.items()).all()
+        stored = Cat(colour[name] for name in "rgb")
+        outlines = (Cat(Const(level >> 5, 3) for level in each) for each in self._box_colours)
+        is_outline = Cat(stored == each for each in outlines).any()
         tinted = (self.view == View.OVERLAY) & self.skin & ~is_outline
         for name, tint in TINT.items():
             level = colour[name].replicate(3)[1:]

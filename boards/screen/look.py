@@ -4,6 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from ...golden.stages.overlay import BOX_COLOURS
+
 
 class View(IntEnum):
     """In the order that the right button steps through."""
@@ -44,6 +46,10 @@ PATTERN = (  # 0xRRGGBB: colour bars, four skin tones, and greys
     (0xF0C0A0, _GAP, 0xE0AC8A, _GAP, 0xB47C5A, _GAP, 0x805038, _GAP),
     tuple(0x010101 * (255 * step // 7) for step in range(8)),
 )
+
+
+def box_colours(is_tracked: bool) -> tuple[tuple[int, int, int], ...]:
+    return BOX_COLOURS if is_tracked else BOX_COLOURS[:1]
 
 
 def pattern_colours() -> np.ndarray:

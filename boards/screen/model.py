@@ -5,9 +5,19 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...golden.stages import Planes
-from ...golden.stages.overlay import OUTLINE, TINT, Overlay, largest
-from ...golden.stages.regions import Region
-from .look import DITHER, GLYPHS, LABEL_SIZE, LEVELS, View, pattern_cell, pattern_colours
+from ...golden.stages.effects import TINT
+from ...golden.stages.overlay import draw_boxes, to_draw
+from ...golden.stages.region import Region, region_of
+from .look import (
+    DITHER,
+    GLYPHS,
+    LABEL_SIZE,
+    LEVELS,
+    View,
+    box_colours,
+    pattern_cell,
+    pattern_colours,
+)
 
 
 def pattern_picture(size: tuple[int, int]) -> np.ndarray:
@@ -16,7 +26,12 @@ def pattern_picture(size: tuple[int, int]) -> np.ndarray:
 
 
 def screen_picture(
-    rgb: np.ndarray, planes: Planes, boxes: Iterable[Region], view: View, threshold: int
+    rgb: np.ndarray,
+    planes: Planes,
+    boxes: Iterable[Region],
+    view: View,
+    threshold: int,
+    is_tracked: bool = False,
 ) -> np.ndarray:
     """The screen for the frame `rgb`, of which a pipeline made `planes`.
 
@@ -31,7 +46,9 @@ def screen_picture(
         dots = _stored(rgb)
     else:
         dots = _stored(_outlined(rgb, boxes))
-        is_outline = (dots == list(OUTLINE.values())).all(2, keepdims=True)
+        is_outline = np.any(
+            [(dots == each).all(2, keepdims=True) for each in box_colours(is_tracked)], 0
+        )
         dots = np.where(skin & ~is_outline, dots // 2 + (np.array([*TINT.values()]) + 1) // 2, dots)
     label = np.hstack([GLYPHS[int(digit)] for digit in f"{threshold:03}"])
     dots[: LABEL_SIZE[1], : LABEL_SIZE[0]] = np.pad(label, [(0, 0), (0, 1)])[..., None] * 255
@@ -47,7 +64,5 @@ def _stored(rgb: np.ndarray) -> np.ndarray:
 
 def _outlined(rgb: np.ndarray, boxes: Iterable[Region]) -> np.ndarray:
     """Each side moves to an even row or column, which the frame buffer keeps."""
-    even = (Region._make([*(side & ~1 for side in box[:4]), *box[4:]]) for box in boxes)
-    planes = dict(zip("rgb", np.moveaxis(rgb, 2, 0), strict=True))
-    bare = {"skin": np.zeros(rgb.shape[:2], np.uint8), "regions": []}
-    return np.dstack([*Overlay().apply(planes | bare, {"boxes": largest(even)}).values()])
+    even = (region_of(*(side & ~1 for side in box[:4]), *box[4:]) for box in boxes)
+    return np.dstack(draw_boxes(np.moveaxis(rgb, 2, 0), to_draw(even)))

@@ -3,16 +3,16 @@
 
 from typing import Any
 
-from amaranth import Array, Cat, Module, Mux, Value
+from amaranth import Array, Cat, Module, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.pixels import INPUTS
-from ...golden.stages.overlay import OUTLINE, Overlay
+from ...golden.stages.overlay import Boxes
+from ...golden.stages.region import BOX
 from ...hdl.flops import delayed, position
 from ...hdl.stage import StageConfig
-from ...hdl.stages.overlay import OverlayCircuit
-from ...hdl.stages.records import BOX
+from ...hdl.stages.boxes import BoxesCircuit
 from ...hdl.streams import beat, frame_marks, free_running
 from ..camera.ov7670 import to_rgb
 from .frame_buffer import COLOUR, Subsampler, writes
@@ -22,8 +22,8 @@ from .look import DITHER
 class Painter(wiring.Component):
     """Takes whole frames in the format `input` on `i`, and gives the frame buffer's writes on `o`.
 
-    One pixel a clock, 8 clocks after it has become RGB. If `outlines`, the writes show the largest
-    boxes that came on `r` before the frame began.
+    One pixel a clock, at most 9 clocks after it has become RGB. If `outlines`, the writes show
+    the largest boxes that came on `r` before the frame began.
     """
 
     def __init__(self, input: str, record: data.StructLayout, size: tuple[int, int]) -> None:
@@ -36,12 +36,11 @@ class Painter(wiring.Component):
         m, o = Module(), self.o
         m.submodules.subsampler = subsampler = Subsampler(24, self._size)
         drawn = self._overlay(m)
-        outline = sum(level << 8 * at for at, level in enumerate(OUTLINE.values()))
         m.d.comb += [
             subsampler.i.valid.eq(drawn.valid),
             subsampler.i.p.first.eq(drawn.p.first),
             subsampler.i.p.last.eq(drawn.p.last),
-            subsampler.i.p.value.eq(Mux(self.outlines & drawn.p.g[0], outline, drawn.p.rgb)),
+            subsampler.i.p.value.eq(Cat(drawn.p.r, drawn.p.g, drawn.p.b)),
         ]
 
         dithers = Array(dither for row in DITHER for dither in row)
@@ -57,12 +56,12 @@ class Painter(wiring.Component):
         return m
 
     def _overlay(self, m: Module) -> Any:
-        """The overlay stage draws on a black `g`, and carries the picture beside it."""
-        fields, height = {"g": 8, "rgb": 24}, self._size[1]
+        fields, height = INPUTS["rgb888"], self._size[1]
         config = StageConfig(
-            fields | {"skin": 1}, fields, 1, self._size, frame_marks(1), records=self.r.p.shape()
+            fields, fields, 1, self._size, frame_marks(1), records=self.r.p.shape()
         )
-        m.submodules.overlay = overlay = OverlayCircuit(Overlay(), config)
+        m.submodules.overlay = overlay = BoxesCircuit(Boxes(), config)
+        m.d.comb += overlay.shows.eq(self.outlines)
         boxes = overlay.boxes
         m.d.sync += [boxes.valid.eq(self.r.valid), boxes.p.eq(self.r.p)]
         m.d.sync += [boxes.p[side][0].eq(0) for side in BOX]  # odd rows and columns are not kept
@@ -77,6 +76,6 @@ class Painter(wiring.Component):
             given.p.first.eq(pixel.p.first),
             given.p.last.eq(pixel.p.last),
             given.p.end.eq(pixel.p.last & (y == height - 1)),
-            given.p.rgb.eq(Cat(pixel.p.r, pixel.p.g, pixel.p.b)),
+            *(given.p[name].eq(pixel.p[name]) for name in fields),
         ]
         return overlay.o

@@ -53,7 +53,9 @@ class Viewer(wiring.Component):
         m.d.sync += [self.live.eq(wanted), changed.eq((self.live != wanted) & ~is_tuned)]
         m.submodules.writing = ResetInserter(changed)(self._writing(buffer))
 
-        m.submodules.display = display = DomainRenamer("pixel")(Display(self._size))
+        m.submodules.display = display = DomainRenamer("pixel")(
+            Display(self._size, self._pipeline.has("track"))
+        )
         m.submodules.transmitter = transmitter = DviTransmitter()
         # The bits may cross a clock apart, which could show in one pixel of one frame.
         settings = (Cat(each.view, each.threshold) for each in (controls, display))

@@ -5,9 +5,10 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
+from ...hdl.flops import delayed
 from ...hdl.stages.records import exceeds
 from ...hdl.streams import free_running
-from ..payloads import region_item, status_item
+from ..payloads import region_items, status_item
 from ..records import STATUS
 from .layout import BANK_BITS, WORD_BYTES
 from .ring_buffer import FILL, POINTER_BITS, banks
@@ -22,7 +23,8 @@ _WORD_BITS = 8 * WORD_BYTES  # half an item
 class RegionLogger(wiring.Component):
     """While `enable` is high, writes a frame's first `slots` records from `r`, and then a status.
 
-    Records may come 2 clocks apart, and each is written within 2 clocks. Only whole frames are
+    Records may come 2 clocks apart, and each is written within 2 clocks. Tracked ones come 4 apart,
+    and stay for 2 clocks more, as their ids are a second item. Only whole frames are
     written, and only once `begun` is high. If the ring is empty, a status also comes at the start
     and after `timeout` clocks (rounded up to a power of two) without one, so that a host hears of
     a silent camera.
@@ -50,12 +52,15 @@ class RegionLogger(wiring.Component):
         timer = Signal(self._timer_bits + 1, init=1 << self._timer_bits)
         m.d.sync += timer.eq(timer + ~timer[-1])
 
-        region = region_item(m, self._size, r.p)
+        region, *details = region_items(m, self._size, r.p)
         health = {name: self.health[name] for name in HEALTH.members}
         status = status_item(m, closes=closing, frames=frames, found=found, **health)
 
         # A record cannot wait, so it overwrites a status that is half written.
         takes = counts & ~full
+        if details:
+            follows = delayed(m, takes, 2, "follows", reset=True)
+            takes, region = takes | follows, Mux(follows, *details, region)
         tells = self.enable & (closing | timer[-1] & (waiting == 0))
         owes, is_status, closes = Signal(), Signal(), Signal()
         second = Signal(_WORD_BITS, reset_less=True)

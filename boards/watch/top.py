@@ -20,7 +20,9 @@ from amaranth.lib.wiring import In, Out
 from ...golden import Pipeline
 from ...hdl import Chain, Options
 from ...hdl.flops import position
+from ...hdl.stages.records import record_fields
 from ...hdl.streams import copy_fields
+from ...support.errors import InputError
 from .. import wire
 from ..board import Board
 from ..camera import pins
@@ -30,7 +32,7 @@ from ..chip import attach_leds
 from ..designs import CORE, CORE_DIVIDER
 from ..detectors import check_detector, with_finder
 from ..link.transport import UartTransport
-from ..payloads import pixel_word, record_fields
+from ..payloads import pixel_word
 from ..records import record_slots
 from .recorder import Recorder
 
@@ -80,6 +82,8 @@ class Watch(wiring.Component):
             replace(pipeline, input=input), Options("board", tunable=tunable, size=size)
         )
         record, slots = self._chain.r.p.shape(), record_slots(pipeline)
+        if "sum_r" in record.members:
+            raise InputError("the sums of a region's colours need more RAM than this board has")
         self._recorder = Recorder(size, record, slots, int(core_hz * _STATUS_S / speedup))
         self.identity = wire.Identity.of(
             pipeline,

@@ -3,6 +3,7 @@
 from ...support.errors import InputError
 from .adapt import Adapt
 from .balance import GrayWorld, WhitePatch
+from .effects import Blackout, Pixelate, Tint
 from .grow import Grow
 from .ising import Ising
 from .morphology import Close, Dilate, Erode, Majority, Open
@@ -10,7 +11,9 @@ from .overlay import Overlay
 from .regions import Bbox, Regions
 from .smooth import Smooth
 from .stage import Phase, Planes, Stage, Threshold
+from .steady import Steady
 from .texture import Texture
+from .track import Track
 
 __all__ = [
     "STAGES",
@@ -40,8 +43,13 @@ STAGES: dict[str, type[Stage]] = {
         Open,
         Close,
         Majority,
+        Steady,
         Bbox,
         Regions,
+        Track,
+        Tint,
+        Pixelate,
+        Blackout,
         Overlay,
     )
 }

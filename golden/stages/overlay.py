@@ -6,35 +6,58 @@ from typing import Any
 
 import numpy as np
 
-from .regions import Region
+from .effects import OnPicture, Tint
+from .region import MOST_REGIONS, Region
 from .stage import Phase, Planes, Stage
 
-MOST_BOXES = 16
-TINT = {"r": 255, "g": 0, "b": 255}  # skin goes half way to this, rounded down
-OUTLINE = {"r": 0, "g": 255, "b": 0}
+# By id. The camera design's screen has 3 bits a channel, which give these levels exactly.
+BOX_COLOURS = (
+    (0, 255, 0),
+    (255, 255, 0),
+    (0, 255, 255),
+    (255, 0, 0),
+    (0, 146, 255),
+    (255, 146, 0),
+    (146, 0, 255),
+    (0, 0, 255),
+)
 
 
-def largest(regions: Iterable[Region]) -> list[Region]:
-    """The regions to draw. Two that shared y0, x0 and x1 would cross, so no tie is left."""
-    return nlargest(MOST_BOXES, regions, lambda each: (each.area, each.y0, each.x0, each.x1))
+def box_colour(region: Region) -> tuple[int, int, int]:
+    return BOX_COLOURS[getattr(region, "id", 0) % len(BOX_COLOURS)]
+
+
+def to_draw(regions: Iterable[Region]) -> list[Region]:
+    """The top one comes first. Tracked regions are already the largest, in order."""
+    if (regions := list(regions)) and hasattr(regions[0], "id"):
+        return regions
+    # Two that shared y0, x0 and x1 would cross, so no tie is left.
+    return nlargest(MOST_REGIONS, regions, lambda each: (each.area, each.y0, each.x0, each.x1))
 
 
 class Overlay(Stage):
-    name, phase = "overlay", Phase.OVERLAY
-    reads, writes = ("r", "g", "b", "skin"), {"r": 8, "g": 8, "b": 8}
+    name, phase = "overlay", Phase.PICTURE
     remembers = needs_a_frame_first = True
 
+    def parts(self, threshold: int) -> tuple[Stage, ...]:
+        return Tint(), Boxes()
+
+
+class Boxes(OnPicture):
+    name, remembers = "boxes", True
+
     def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:
-        skin = planes["skin"]
-        outlines = np.zeros(skin.shape, bool)
-        for x0, y0, x1, y1, *_ in memory.get("boxes", ()):
-            # Slices, because the frame may have shrunk.
-            across, down = slice(x0, x1 + 1), slice(y0, y1 + 1)
-            outlines[y0 : y0 + 1, across] = outlines[y1 : y1 + 1, across] = True
-            outlines[down, x0 : x0 + 1] = outlines[down, x1 : x1 + 1] = True
-        memory["boxes"] = largest(planes["regions"])
-        picture = {}
-        for name, tint in TINT.items():
-            picture[name] = np.where(skin, (planes[name] >> 1) + (tint + 1 >> 1), planes[name])
-            picture[name][outlines] = OUTLINE[name]
-        return picture
+        picture = draw_boxes([planes[name] for name in "rgb"], memory.get("boxes", []))
+        memory["boxes"] = to_draw(planes["regions"])
+        return dict(zip("rgb", picture, strict=True))
+
+
+def draw_boxes(channels: Iterable[np.ndarray], boxes: list[Region]) -> list[np.ndarray]:
+    picture = [each.copy() for each in channels]
+    for box in reversed(boxes):
+        x0, y0, x1, y1, *_ = box
+        across, down = slice(x0, x1 + 1), slice(y0, y1 + 1)  # as the frame may have shrunk
+        for plane, level in zip(picture, box_colour(box), strict=True):
+            plane[y0 : y0 + 1, across] = plane[y1 : y1 + 1, across] = level
+            plane[down, x0 : x0 + 1] = plane[down, x1 : x1 + 1] = level
+    return picture

@@ -2,28 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ...support.errors import InputError
+from .region import MOST_REGIONS, REGION_TYPES, Region
 from .stage import Phase, Planes, Stage
-
-
-class Region(NamedTuple):
-    """A box with inclusive corners, its skin pixels' count, and the sums of their x and y."""
-
-    x0: int
-    y0: int
-    x1: int
-    y1: int
-    area: int
-    sum_x: int
-    sum_y: int
-
-    @property
-    def centroid(self) -> tuple[float, float]:
-        return self.sum_x / self.area, self.sum_y / self.area
 
 
 class Shape(NamedTuple):
@@ -46,7 +31,8 @@ _SHAPED_AREA = 256  # a smaller patch has no shape to speak of
 class Finder(Stage):
     """A stage that reports `regions`, a list of Region."""
 
-    phase, reads = Phase.REGIONS, ("skin",)
+    phase = Phase.REGIONS
+    reads: ClassVar[tuple[str, ...]] = ("skin",)
 
 
 class Bbox(Finder):
@@ -63,7 +49,9 @@ class Bbox(Finder):
 
 @dataclass(frozen=True)
 class Regions(Finder):
-    """The regions of at least `min_area` pixels; with a `shape`, only those that fit it."""
+    """The regions of at least `min_area` pixels. `shape` names the shapes of which each must fit
+    one, as in "face:hand". It also reports the `largest` 16, in that order.
+    """
 
     name = "regions"
     min_area: int = 1
@@ -72,28 +60,65 @@ class Regions(Finder):
     def __post_init__(self) -> None:
         if self.min_area < 1:
             raise InputError(f"a region's least area is 1 or more, not {self.min_area}")
-        if self.shape and self.shape not in SHAPES:
-            raise InputError(f"unknown shape {self.shape!r}: choose from {', '.join(SHAPES)}")
+        if unknown := [each for each in filter(None, self.shape.split(":")) if each not in SHAPES]:
+            raise InputError(f"unknown shape {unknown[0]!r}: choose from {', '.join(SHAPES)}")
+
+    @property
+    def shapes(self) -> list[Shape]:
+        return [SHAPES[each] for each in self.shape.split(":") if each]
 
     @classmethod
-    def parse(cls, arguments: list[str]) -> Self:
-        form = re.fullmatch("(?::([0-9]{1,9}))?(?::([a-z]+))?", ":".join(["", *arguments]))
+    def parse(cls, arguments: list[str]) -> Regions:
+        form = re.fullmatch("(?::([0-9]{1,9}))?((?::[a-z]+)*)", ":".join(["", *arguments]))
         if not form:
-            raise InputError(f"write the stage as regions[:MIN_AREA][:{'|'.join(SHAPES)}]")
-        area, shape = form.groups("")
-        return cls(int(area or (_SHAPED_AREA if shape else 1)), shape)
+            raise InputError("write the stage as regions[:MIN_AREA][:face][:hand][:rgb]")
+        words = set(form[2].split(":")[1:])
+        shape = ":".join(sorted(words - {"rgb"}))
+        kind = ColourRegions if "rgb" in words else Regions
+        return kind(int(form[1] or (_SHAPED_AREA if shape else 1)), shape)
 
     def __str__(self) -> str:
-        return f"{self.name}:{self.min_area}:{self.shape}".rstrip(":")
+        return ":".join(filter(None, super().__str__().split(":")))
 
     def apply(self, planes: Planes, memory: dict[str, Any]) -> Planes:
         import cv2  # slow to load, and few pipelines need it
 
-        _, _, stats, centres = cv2.connectedComponentsWithStats(planes["skin"], connectivity=8)
+        _, labels, stats, centres = cv2.connectedComponentsWithStats(planes["skin"], connectivity=8)
         x, y, width, height, area = stats[1:].astype(np.int64).T
         sums = np.rint(centres[1:].T * area).astype(np.int64)  # exact while a sum is below 2^51
         keep = area >= self.min_area
-        if self.shape:
-            keep &= SHAPES[self.shape].fits(width, height, area, width * height)
-        table = np.stack([x, y, x + width - 1, y + height - 1, area, *sums], axis=1)
-        return {"regions": list(map(Region._make, table[keep].tolist()))}
+        if self.shapes:
+            keep &= np.any([s.fits(width, height, area, width * height) for s in self.shapes], 0)
+        colours = self._colour_sums(planes, labels)
+        table = np.stack([x, y, x + width - 1, y + height - 1, area, *sums, *colours], axis=1)
+        regions = list(map(REGION_TYPES[table.shape[1]]._make, table[keep].tolist()))
+        ranks = _ranks(table[keep], labels, np.flatnonzero(keep) + 1)
+        return {"regions": regions, "largest": [regions[at] for at in ranks]}
+
+    def _colour_sums(self, planes: Planes, labels: np.ndarray) -> list[np.ndarray]:
+        return []
+
+
+@dataclass(frozen=True)
+class ColourRegions(Regions):
+    """Regions that also have the sums of their pixels' R, G and B."""
+
+    reads = ("skin", "r", "g", "b")
+    sums: str = "rgb"
+
+    def _colour_sums(self, planes: Planes, labels: np.ndarray) -> list[np.ndarray]:
+        skin = planes["skin"].view(bool)
+        owners = labels[skin]
+        return [np.bincount(owners, planes[name][skin])[1:].astype(np.int64) for name in "rgb"]
+
+
+def _ranks(table: np.ndarray, labels: np.ndarray, numbers: np.ndarray) -> list[int]:
+    """The rows of the largest regions. Among equals, the one whose last pixel comes first wins."""
+    y1, area = table[:, 3], table[:, 4]
+    keys = y1 - area * len(labels)
+    rivals = np.flatnonzero(keys <= np.sort(keys)[:MOST_REGIONS].max(initial=keys.min(initial=0)))
+
+    def rank(at: int) -> tuple[Any, Any]:
+        return keys[at], np.flatnonzero(labels[y1[at]] == numbers[at])[-1]
+
+    return sorted(rivals.tolist(), key=rank)[:MOST_REGIONS]

@@ -21,7 +21,8 @@ class Phase(IntEnum):
     THRESHOLD = 2
     MASK = 3
     REGIONS = 4
-    OVERLAY = 5
+    TRACK = 5
+    PICTURE = 6
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Stage:
     It uses the fields `reads`, and gives those of `writes`, with their bits. Each result depends
     on pixels at most `radius` away. With `remembers` it also depends on earlier frames, and with
     `needs_a_frame_first` a still picture goes through twice. With `follows_threshold`, its fields
-    come from the pipeline's threshold, which a tunable circuit gives it at run time.
+    come from the pipeline's threshold, which a tunable circuit gives it at run time. One that
+    `hides` skin for privacy has the whole picture hidden while there is no valid mask.
     """
 
     name: ClassVar[str]
@@ -41,6 +43,7 @@ class Stage:
     remembers: ClassVar[bool] = False
     needs_a_frame_first: ClassVar[bool] = False
     follows_threshold: ClassVar[bool] = False
+    hides: ClassVar[bool] = False
 
     @property
     def radius(self) -> int:

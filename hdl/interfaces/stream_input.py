@@ -28,7 +28,8 @@ def input_beat(fields: Fields, options: Options) -> data.StructLayout:
 class _Input(wiring.Component):
     """Takes a source's beats on `i`, and gives them on `o`, one a clock, `latency` clocks later.
 
-    `restart` resets the stages, `overrun` tells of a lost beat, and `pacing` is `Flush`'s.
+    `restart` resets the stages, `overrun` tells of a lost beat, `mends` is `FrameRepair`'s, and
+    `pacing` is `Flush`'s.
     """
 
     latency: int
@@ -36,7 +37,7 @@ class _Input(wiring.Component):
     def __init__(self, fields: Fields, options: Options, can_wait: bool, given: Any) -> None:
         self._fields, self._options = fields, options
         taken = stream.Signature(input_beat(fields, options), always_ready=not can_wait)
-        status = dict.fromkeys(("restart", "overrun"), Out(1)) | {"pacing": Out(PACING)}
+        status = dict.fromkeys(("restart", "overrun", "mends"), Out(1)) | {"pacing": Out(PACING)}
         super().__init__({"i": In(taken), "o": Out(given), **status})
 
     def _decode(self, m: Module, sink: Any) -> None:
@@ -104,7 +105,7 @@ class BareInput(_Input):
         early, late = self._registered(m, 2)
         for source, sink in ((late, repair.i), (repair.o, flush.i), (flush.o, self.o)):
             m.d.comb += copy_fields(source, sink)
-        m.d.comb += [repair.o.ready.eq(1), flush.o.ready.eq(1)]
+        m.d.comb += [repair.o.ready.eq(1), flush.o.ready.eq(1), self.mends.eq(repair.mends)]
         wiring.connect(m, flush.pacing, wiring.flipped(self.pacing))
 
         # Beats that are still in the two registers may belong to a frame that is not yet known.
@@ -143,7 +144,7 @@ class StalledInput(_Input):
         m.submodules.skid = skid = SkidBuffer(sized_beat(self._fields, options))
         m.submodules.repair = repair = FrameRepair(self._fields, options, True, True)
         self._decode(m, skid.i)
-        m.d.comb += i.ready.eq(skid.i.ready)
+        m.d.comb += [i.ready.eq(skid.i.ready), self.mends.eq(repair.mends)]
         wiring.connect(m, skid.o, repair.i)
         wiring.connect(m, repair.o, flush.i)
         return m

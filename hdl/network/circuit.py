@@ -146,6 +146,10 @@ class NetworkCircuit(StageCircuit):
         scores = self._interpolator.scores & line.has_context.as_signed()
         m.d.comb += [o.valid.eq(valid), o.p.last.eq(last)]
         m.d.comb += o.p.score.eq(delayed(m, scores, 1, "scores"))
+        if "has_context" in self.config.wanted:
+            m.d.comb += o.p.has_context.eq(
+                delayed(m, line.has_context.as_signed(), 1, "has_context")
+            )
         for name, _ in features.colours.shape():
             wait = self.latency - features.latency
             m.d.comb += o.p[name].eq(delayed(m, features.colours[name], wait, name))

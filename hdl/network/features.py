@@ -10,6 +10,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden import Axis, Table
+from ...golden.colour import CHANNELS
 from ...golden.network import Contrast, Feature
 from ...golden.network.features import FARTHEST_CONTRAST, bits_of
 from ..datapath import Node, Schedule, Sum, at_least, minimum, select, shift_right
@@ -38,7 +39,7 @@ class FeatureExtractor(wiring.Component):
     def __init__(self, geometry: Geometry) -> None:
         self._geometry, network, config = geometry, geometry.network, geometry.config
         layout = data.StructLayout({f"f{at}": bits_of(f) for at, f in enumerate(network.features)})
-        wanted = {name: 8 * config.lanes for name in config.wanted if name != "score"}
+        wanted = {name: 8 * config.lanes for name in config.wanted if name in CHANNELS}
         super().__init__(
             {
                 "i": In(free_running(marked_beat(config.given, config.lanes))),

@@ -6,17 +6,20 @@ from typing import Any
 from ...golden import stages
 from ...golden.stages.adapt import HistogramOffset
 from ...golden.stages.balance import GrayWorld, WhitePatch
+from ...golden.stages.effects import Blackout, FailSafe, NetworkFailSafe, Pixelate, Tint
 from ...golden.stages.grow import Connectivity, LowThreshold, Spread
 from ...golden.stages.ising import MeanField, NeighbourMean, Prior
-from ...golden.stages.overlay import Overlay
-from ...golden.stages.regions import Bbox, Regions
+from ...golden.stages.overlay import Boxes
+from ...golden.stages.regions import Bbox, ColourRegions, Regions
+from ...golden.stages.steady import Doubtful, Hysteresis, Votes
 from ...golden.stages.texture import Penalise, Penalty, Roughness
 from ..stage import StageCircuit, StageConfig
-from . import grow, ising, morphology, texture
+from . import effects, grow, ising, morphology, steady, texture
 from .adapt import AdaptCircuit
 from .balance import BalanceCircuit
 from .bbox import BboxCircuit
-from .overlay import OverlayCircuit
+from .boxes import BoxesCircuit
+from .fail_safe import FailSafeCircuit
 from .regions import RegionsCircuit
 
 __all__ = ["CIRCUITS"]
@@ -39,7 +42,16 @@ CIRCUITS: dict[type[stages.Stage], Callable[[Any, StageConfig], StageCircuit]] =
     LowThreshold: grow.low_threshold,
     Connectivity: grow.connectivity,
     Spread: grow.spread,
+    Doubtful: steady.doubtful,
+    Votes: steady.votes,
+    Hysteresis: steady.HysteresisCircuit,
     Bbox: BboxCircuit,
     Regions: RegionsCircuit,
-    Overlay: OverlayCircuit,
+    ColourRegions: RegionsCircuit,
+    Tint: effects.tint,
+    Blackout: effects.blackout,
+    Pixelate: effects.PixelateCircuit,
+    Boxes: BoxesCircuit,
+    FailSafe: FailSafeCircuit,
+    NetworkFailSafe: FailSafeCircuit,
 }

@@ -6,7 +6,8 @@ from typing import Any
 from amaranth import Module
 from amaranth.lib import wiring
 
-from ...golden.stages.regions import SHAPES, Region, Regions
+from ...golden.stages.region import Region
+from ...golden.stages.regions import Regions
 from ..datapath import Node, Schedule, Sum, all_of, any_of, at_least, multiply
 from ..flops import delayed
 from ..stage import StageConfig
@@ -19,15 +20,16 @@ from .regions_sums import RegionAccumulator
 class RegionsCircuit(FinderCircuit):
     """A record on `r` for each region, as the line below it passes. One pixel a clock.
 
-    An empty record with `last` closes each frame, within the idle clocks after it.
+    An empty record with `last` closes each frame, within the idle clocks after it. Each record's
+    fields stay for a clock more.
     """
 
-    idle_after_line = RegionScanner.latency + RegionAccumulator.mark_latency + 1
+    idle_after_line = RegionScanner.latency + RegionAccumulator.mark_latency
     scans_blank_line = True
 
     def __init__(self, stage: Regions, config: StageConfig) -> None:
         super().__init__(config)
-        self._sums = RegionAccumulator(config.size)
+        self._sums = RegionAccumulator(config.size, self.r.p.shape())
         found = self._sums.r.p
         self._record = {name: Node.source(name, found[name]) for name in fields_of(self.r)}
         self._passes = any_of(self._record["last"], self._fits(stage))
@@ -43,6 +45,8 @@ class RegionsCircuit(FinderCircuit):
         for name in ("skin", "top", "last", "end"):
             m.d.comb += getattr(scanner, name).eq(delayed(m, i.p[name], 1, name))
         m.d.comb += sums.step.eq(scanner.step)
+        for name, _ in sums.colour.shape():
+            m.d.comb += sums.colour[name].eq(delayed(m, i.p[name], 1 + scanner.latency, name))
         wiring.connect(m, sums.marks, scanner.marks)
 
         schedule, time = Schedule(m, [self._passes, *self._record.values()]), self._passes.time
@@ -54,13 +58,18 @@ class RegionsCircuit(FinderCircuit):
     def _fits(self, stage: Regions) -> Node:
         x0, y0, x1, y1, area = (Sum.of(self._record[name]) for name in Region._fields[:5])
         tests = [at_least(area, stage.min_area)] if stage.min_area > 1 else []
-        if stage.shape:
+        if stage.shapes:
             width = (x1 - x0 + 1).within(1, self.config.size[0])
             height = (y1 - y0 + 1).within(1, self.config.size[1])
-            box, shape = multiply(width, height).added_up(), SHAPES[stage.shape]
-            for part, whole, (least, most) in (
-                (height, width, shape.tallness),
-                (area, box, shape.fill),
-            ):
-                tests += [at_least(16 * part, least * whole), at_least(most * whole, 16 * part)]
+            box = multiply(width, height).added_up()
+            fits = (
+                all_of(_within(height, width, *each.tallness), _within(area, box, *each.fill))
+                for each in stage.shapes
+            )
+            tests.append(any_of(*fits))
         return all_of(*tests)
+
+
+def _within(part: Sum, whole: Sum, least: int, most: int) -> Node:
+    """Whether the ratio lies between two bounds in sixteenths."""
+    return all_of(at_least(16 * part, least * whole), at_least(most * whole, 16 * part))

@@ -8,13 +8,15 @@ rightmost pixel of the line above therefore says everything: no labels, and no t
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..flops import delayed, position
+from ..flops import at_line_start, delayed, equal, position
 from ..ram import Ram
 from .records import record_bits
+
+_READ = Ram.latency + 1  # clocks; a block RAM lies too far away for any logic behind it
 
 
 def step(x_bits: int) -> data.StructLayout:
@@ -43,7 +45,7 @@ class RegionScanner(wiring.Component):
     the `marks` of one line are written.
     """
 
-    latency = Ram.latency + 1
+    latency = _READ + 1
 
     def __init__(self, size: tuple[int, int], pause: int) -> None:
         self._width, self._pause, self._bits = size[0], pause, record_bits(size)["x0"]
@@ -53,18 +55,17 @@ class RegionScanner(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m, out = Module(), self.step
         blank = Signal()  # the line below the frame
-        blank_ends = Signal()
+        left = Signal(signed(self._bits + 1), reset_less=True)  # of its pixels, less 2
+        blank_ends = left[-1]
         valid, last = self.valid | blank, Mux(blank, blank_ends, self.last)
         x = position(m, self._bits, valid, last, "x")
-        final_x = Signal.like(x, reset_less=True)
-        with m.If(self.valid):
-            m.d.sync += final_x.eq(x)
+        with m.If(valid):
+            m.d.sync += left.eq(Mux(blank, left, x) - 1)
         blank_starts = delayed(m, self.valid & self.end, self._pause, "blank_starts", reset=True)
-        m.d.comb += blank_ends.eq(x == final_x)
         m.d.sync += blank.eq(blank_starts | blank & ~blank_ends)
 
         def read(value: Value, name: str) -> Any:
-            return delayed(m, value, Ram.latency, name, reset=True)
+            return delayed(m, value, _READ, name, reset=True)
 
         def line(name: str, write: Value, at: Value, value: Value) -> Value:
             m.submodules[name] = ram = Ram(1, 1 << self._bits)
@@ -72,12 +73,22 @@ class RegionScanner(wiring.Component):
             m.d.comb += ram.w_data.eq(value)
             return ram.r_data
 
-        here, skin = read(x, "x"), read(self.valid & self.skin, "skin")
-        beats, has_above = read(valid, "valid"), read(self.valid & ~self.top | blank, "has_above")
-        above = line("above", beats, here, skin) & has_above
-        marked = self.marks.set | self.marks.clear
-        leftmost = line("leftmost", marked, self.marks.leftmost, self.marks.set) & above
-        rightmost = line("rightmost", marked, self.marks.rightmost, self.marks.set) & above
+        here, skin = delayed(m, x, _READ, "x"), read(self.valid & self.skin, "skin")
+        beats, has_above = read(valid, "valid"), self.valid & ~self.top | blank
+        has_above = delayed(m, has_above, Ram.latency, "has_above", reset=True)
+        is_above = line("above", beats, here, skin) & has_above
+        above = delayed(m, is_above, 1, "above", reset=True)
+        # A line's last marks may be written just as the next line's first column is read.
+        collides = self.marks.set & at_line_start(m, valid, last)
+        collides = delayed(m, collides, Ram.latency, "collides")
+
+        def mark(name: str, at: Value) -> Value:
+            stored = line(name, self.marks.set | self.marks.clear, at, self.marks.set)
+            is_set = stored | collides & equal(m, at, 0, f"{name}_is_first")
+            return delayed(m, is_set & is_above, 1, name, reset=True)
+
+        leftmost = mark("leftmost", self.marks.leftmost)
+        rightmost = mark("rightmost", self.marks.rightmost)
         line_end = delayed(m, read(valid & last, "last"), 1, "line_end", reset=True)
         frame_end = delayed(m, read(blank & blank_ends, "end"), 1, "frame_end", reset=True)
 

@@ -7,21 +7,12 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.tuning import CONTROL, MOST_WORDS, TABLE_ENTRY, TABLE_START, WORD_BITS, Tuning
+from ..bus import register_bus
 from ..datapath import Setting
 from ..flops import load_enable
 from .table_loader import TableLoader
 
-# A write happens when `valid`, `write` and `ready` are high. `r_data` follows `address` by a clock.
-BUS = wiring.Signature(
-    {
-        "valid": Out(1),
-        "ready": In(1),
-        "write": Out(1),
-        "address": Out(range(MOST_WORDS)),
-        "w_data": Out(WORD_BITS),
-        "r_data": In(WORD_BITS),
-    }
-)
+BUS = register_bus(MOST_WORDS)  # its `r_data` follows `address` by a clock
 _LEAD = 2  # clocks from a frame's first pixel to the first load
 
 

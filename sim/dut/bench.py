@@ -104,7 +104,7 @@ class DutBench:
         )
 
     def _pushing(self, line: int) -> int:
-        reach = sum(part.radius for part in self.pipeline.parts)
+        reach = self.pipeline.radius
         return LONGEST_LATENCY + (not self.pipeline.is_per_pixel) * (_LINES_LATE + reach) * line
 
     def _batches(self, blocks: Iterator[Columns]) -> Iterator[Columns]:

@@ -141,7 +141,7 @@ class _Matcher:
     def _set_side_buses_aside(self) -> None:
         """Records and AXI4-Lite have a valid and a ready of their own. Their inputs rest."""
         has_records = any(port.name == "r_x0" for port in self._ports)
-        prefixes = ("s_axil_", "s_axi_", *["r_"] * has_records)
+        prefixes = ("s_axil_", "s_axi_", "spi_", *["r_"] * has_records)
         for bits in self._free():
             if bits.port.name.startswith(prefixes) and "reset" not in bits.port.name:
                 if bits.port.direction == "input":

@@ -76,5 +76,7 @@ class Detecting:
 def _line(file: dict[str, Any]) -> str:
     length = f"{counted(file['frames'], 'frame')}, " if "frames" in file else ""
     skin = f"{file['skin_pixels'] / file['pixels']:.1%} skin"
-    written = ", ".join(filter(None, map(file.get, ("mask", "overlay", "panels", "regions"))))
+    written = ", ".join(
+        filter(None, map(file.get, ("mask", "picture", "overlay", "panels", "regions")))
+    )
     return f"{file['input']}: {length}{skin} -> {written}"

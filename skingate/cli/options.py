@@ -112,7 +112,7 @@ def add_circuit(parser: argparse.ArgumentParser) -> None:
         "--output",
         choices=("mask", "score", "picture"),
         help="the mask, its 8-bit score, or the picture beside the mask "
-        "(default: mask; picture with the overlay stage)",
+        "(default: mask; picture with overlay or an effect)",
     )
     group.add_argument(
         "--input", choices=("rgb888", "rgb565", "ycbcr422"), help="the pixels (default: rgb888)"
@@ -122,6 +122,11 @@ def add_circuit(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--tunable", action="store_true", help="make the model's numbers AXI4-Lite registers"
+    )
+    group.add_argument(
+        "--control",
+        choices=("axi-lite", "spi"),
+        help="a processor's port, to the largest regions and to the registers of --tunable",
     )
     sizes = group.add_mutually_exclusive_group()
     sizes.add_argument("--size", type=values.size, metavar="WxH", help="fix the frame's size")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TextIO
 import numpy as np
 
 from ..golden import Pipeline
-from ..golden.stages import Phase
 from ..software.detection import Detection
 from ..software.views import four_panels, overlay
 from ..support.batch import Item
@@ -20,7 +19,13 @@ if TYPE_CHECKING:
     from ..support.video_writer import VideoWriter
 
 # An output is STEM.NAME.png for a picture and STEM.NAME.mkv for a video. --json has it by its key.
-_NAMES = {"mask": "mask", "hardware": "hw", "software": "sw", "difference": "diff"}
+_NAMES = {
+    "mask": "mask",
+    "hardware": "hw",
+    "software": "sw",
+    "difference": "diff",
+    "picture": "picture",
+}
 _VIEWS = {"overlay": ".overlay.mp4", "panels": ".panels.mp4"}
 _STILL_OVERLAY = ".overlay.png"
 _REGIONS = ".regions.jsonl"
@@ -29,13 +34,14 @@ _ROUNDING = 0.002  # seconds: Matroska stamps frames to the millisecond
 
 def endings(pipeline: Pipeline, *keys: str) -> list[str]:
     """All that a command with these outputs may write after a stem."""
-    phases = {stage.phase for stage in pipeline.stages}
-    more = {Phase.OVERLAY: _STILL_OVERLAY, Phase.REGIONS: _REGIONS}
+    more = [_STILL_OVERLAY] * pipeline.has("overlay") + [_REGIONS] * pipeline.has("bbox", "regions")
+    keys += ("picture",) * pipeline.has_effect
     exact = [f".{_NAMES[key]}.{form}" for key in keys for form in ("png", "mkv")]
-    return [*exact, *_VIEWS.values(), *(more[phase] for phase in more.keys() & phases)]
+    return [*exact, *_VIEWS.values(), *more]
 
 
 def save_picture(item: Item, found: Detection | None, **outputs: np.ndarray) -> dict[str, str]:
+    outputs |= _effects(found)
     paths = {
         key: write_png(item.output(f".{_NAMES[key]}.png"), pixels)
         for key, pixels in outputs.items()
@@ -45,6 +51,12 @@ def save_picture(item: Item, found: Detection | None, **outputs: np.ndarray) -> 
     if found and found.regions is not None:
         paths["regions"] = write_whole(item.output(_REGIONS), found.regions_line())
     return {key: str(path) for key, path in paths.items()}
+
+
+def _effects(found: Detection | None) -> dict[str, np.ndarray]:
+    if found and found.picture is not None and found.pipeline.has_effect:
+        return {"picture": found.picture}
+    return {}
 
 
 class Recording(ExitStack):
@@ -73,7 +85,8 @@ class Recording(ExitStack):
         """The outputs of the video's latest frame. A converter has no `found`."""
         time = self._frames / self._rate if self._rate else self._video.time
         if found:
-            outputs["overlay"] = overlay(found)
+            outputs |= _effects(found) | {"overlay": overlay(found)}
+        if found and not found.pipeline.hides:  # the panels would show what is hidden
             outputs["panels"] = four_panels(found, outputs["overlay"])
         for key, pixels in outputs.items():
             if key not in self._videos:

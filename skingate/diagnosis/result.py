@@ -79,7 +79,7 @@ class Result:
 
     @property
     def radius(self) -> int:
-        return sum(part.radius for part in self.pipeline.parts)
+        return self.pipeline.radius
 
     def inside(self, rows: int, columns: int) -> Result:
         return replace(self, counted=self.inner(rows, columns))

@@ -15,7 +15,7 @@ from ..boards.host import Host, LinkError
 from ..boards.port import connect
 from ..golden import Pipeline
 from ..golden.pipeline import Run
-from ..golden.stages.regions import Region
+from ..golden.stages.region import Region
 from ..software.detector import DEFAULT_MODEL, Model, load_model, require_classifier
 from ..support.frames import Order, Picture, as_rgb
 from ..support.progress import progress, waiting

@@ -87,7 +87,8 @@ class CameraTarget(Target):
         seen, run = as_seen(photo, self._camera), Run(self.pipeline)
         given = seen if self.pipeline.input == "rgb888" else photo  # else it encodes it itself
         *_, before, last = (run.step(given) for _ in range(frames))
-        return screen_picture(seen, last, before["regions"], View.OVERLAY, self.pipeline.threshold)
+        settings = View.OVERLAY, self.pipeline.threshold, self.pipeline.has("track")
+        return screen_picture(seen, last, before["regions"], *settings)
 
 
 def refuse_others(simulator: str | None, given: Mapping[str, Any]) -> None:

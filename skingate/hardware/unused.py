@@ -6,7 +6,7 @@ from typing import Any
 
 from ..support.errors import InputError, InputWarning
 
-_SHAPE_OURS = ("interface", "family", "tunable")
+_SHAPE_OURS = ("interface", "family", "tunable", "control")
 _NEED_A_CIRCUIT = ("sim", "stalls", "trace", *_SHAPE_OURS, "max_size")
 
 

@@ -15,7 +15,7 @@ from ..hdl.compatibility import fitting_modes
 from ..hdl.frames.video_lock import longest_line
 from ..hdl.interfaces.axis import pixel_layout
 from ..hdl.streams import Fields
-from ..header import c_header
+from .header import header_facts
 from .ports import ports
 from .script import script
 from .timing import diagram, latency_of, listed_widths, most_idle
@@ -33,7 +33,7 @@ _LONGEST_QUOTE = 600
 
 def file_names(options: Options) -> list[str]:
     """The module's comes first."""
-    endings = [".v", "_tb.v", ".core", ".md", *[".h"] * options.tunable]
+    endings = [".v", "_tb.v", ".core", ".md", *[".h"] * bool(options.tunable or options.control)]
     return [options.name + ending for ending in endings]
 
 
@@ -51,10 +51,13 @@ class Bundle:
     def verilog(self) -> str:
         return self._render("module.v", body=self.design.verilog())
 
+    def header(self) -> str:
+        """The registers, and functions for them, in C."""
+        return self._render("header.h", **header_facts(self.chain))
+
     def files(self) -> dict[str, str]:
         """The text of each of `file_names`."""
-        name, tunable = self.options.name, self.options.tunable
-        registers = Tuning.of(self.pipeline).registers if tunable else ()
+        registers = Tuning.of(self.pipeline).registers if self.options.tunable else ()
         test = script(self.chain, self.design.widths)
         timing = (
             "" if self.chain.blanking else diagram(self.ports, test.vectors, self.chain.latency)
@@ -63,7 +66,7 @@ class Bundle:
             "testbench.v", script=test, bits=self._bits, number=self._number, hex=self._hex
         )
         sheet = self._render("datasheet.md", script=test, timing=timing, registers=registers)
-        header = [c_header(self.pipeline, name)] if tunable else []
+        header = [self.header()] if self.chain.control else []
         texts = [self.verilog(), testbench, self._render("fusesoc.core"), sheet, *header]
         return dict(zip(file_names(self.options), texts, strict=True))
 

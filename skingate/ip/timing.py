@@ -53,7 +53,7 @@ def diagram(ports: Sequence[Port], vectors: Sequence[Vector], latency: int) -> s
         gaps = (" ~ " * (clock > 0 and clock - 1 not in clocks) for clock in clocks)
         return (f"{label:15}" + "".join(map("".join, zip(gaps, cells, strict=True)))).rstrip()
 
-    names = (port.name for port in ports if not port.name.startswith("s_axil"))
+    names = (port.name for port in ports if not port.name.startswith(("s_axil", "spi")))
     clock, _reset, *others = (name for name in names if not name.endswith("sync"))
     lines = [
         line("", [f"{each:<{_STEP}}" for each in clocks]),

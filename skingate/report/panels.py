@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from ..golden.stages.regions import Region
+from ..golden.stages.region import region_of
 from ..hardware.comparison import Comparison
 from ..software.detection import Detection
 from ..software.views import marked, shrinking
@@ -40,7 +40,9 @@ def panels(rgb: np.ndarray, comparison: Comparison, found: Detection | None) -> 
 
 def _result(picture: Image.Image, found: Detection, factor: int, from_hardware: bool) -> Panel:
     """The boxes are drawn after shrinking, which would thin their lines away."""
-    boxes = [Region._make(value // factor for value in each) for each in found.regions or ()]
+    boxes = [
+        region_of(*(side // factor for side in each[:4]), *each[4:]) for each in found.regions or ()
+    ]
     mask = np.ascontiguousarray(found.mask[::factor, ::factor])
     drawn = marked(np.asarray(picture), mask, boxes, thickness=1 + max(picture.size) // 300)
     title = f"The {'hardware' if from_hardware else 'software'}'s final mask"

@@ -16,4 +16,4 @@ def reach(pipeline: Pipeline) -> int | None:
     parts = mask_only(pipeline).parts
     if not pipeline.per_pixel.is_per_pixel or any(part.remembers for part in parts):
         return None
-    return sum(part.radius for part in parts)
+    return pipeline.radius

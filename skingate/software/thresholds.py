@@ -9,14 +9,12 @@ from ..golden import Pipeline
 from ..golden.pixels import Pixels
 from ..golden.stages import Phase, Planes, Stage
 from ..golden.stages.adapt import Adapt
-from ..golden.stages.overlay import Overlay
-from ..golden.stages.regions import Bbox, Regions
 from ..support.parallel import stop_if_unwanted
 from .fast import FastRun
 from .greyscale import GREYSCALE
+from .reach import mask_only
 
 LEVELS = 256
-_AFTER_THE_MASK = (Bbox, Regions, Overlay)
 
 
 class Thresholds:
@@ -27,9 +25,7 @@ class Thresholds:
 
     def __init__(self, pipeline: Pipeline, in_video: bool = False) -> None:
         self.pipeline, self.in_video = pipeline, in_video
-        stages = list(pipeline.stages)
-        while stages and type(stages[-1]) in _AFTER_THE_MASK:
-            stages.pop()
+        stages = list(mask_only(pipeline).stages)
         if not in_video and pipeline.passes < 3:  # `adapt` first changes a score in its third frame
             stages = [stage for stage in stages if type(stage) is not Adapt]
         shared = next((at for at, each in enumerate(stages) if not _is_shared(each)), len(stages))

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..golden.stages.regions import Region
+from ..golden.stages.overlay import box_colour
+from ..golden.stages.region import Region
 from .detection import Detection
 
 _TINT = (0, 230, 160)
@@ -19,9 +20,9 @@ _TINTED = (np.arange(256)[:, None, None] * 0.55 + np.array(_TINT) * 0.45).astype
 
 
 def overlay(found: Detection) -> np.ndarray:
-    """The picture with its skin tinted, and a box around each region."""
-    if found.overlay is not None:
-        return found.overlay
+    """The picture with its skin tinted, and a box around each region; or what its stages draw."""
+    if found.picture is not None:
+        return found.picture
     return marked(found.rgb, found.mask, found.regions or (), 1 + min(found.mask.shape) // 480)
 
 
@@ -30,8 +31,9 @@ def marked(
 ) -> np.ndarray:
     drawn = rgb.copy()
     cv2.copyTo(cv2.LUT(drawn, _TINTED), mask.view(np.uint8), drawn)
-    for box in boxes:
-        cv2.rectangle(drawn, (box.x0, box.y0), (box.x1, box.y1), _BOX, thickness)
+    for box in reversed(list(boxes)):
+        colour = box_colour(box) if hasattr(box, "id") else _BOX
+        cv2.rectangle(drawn, (box.x0, box.y0), (box.x1, box.y1), colour, thickness)
     return drawn
 
 

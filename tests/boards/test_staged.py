@@ -11,7 +11,7 @@ import skingate
 from skingate.boards import records, wire
 from skingate.boards.host import Host
 from skingate.boards.link import Link
-from skingate.golden.stages.regions import Region
+from skingate.golden.stages.region import Region
 from skingate.hardware.attached import Attached
 from skingate.hdl import Design
 from skingate.sim import Compiled
@@ -64,6 +64,14 @@ def test_regions_beyond_the_slots_are_counted_and_wrong_ones_are_found(picture, 
         monkeypatch.setattr(records, "Region", WrongRegion)
         assert compare(dots(3, 3)).mismatches == 4
         assert "software lacks" in board.totals.first_mismatch
+
+
+@pytest.mark.slow
+def test_ids_and_the_sums_of_colours_reach_the_host(picture):
+    with board_with("regions:rgb", "track") as board:
+        compare = board.start_video()
+        assert all(compare(each).equal for each in (dots(20, 9), picture(40, 30), dots(3, 1)))
+        assert [each.mean_rgb for each in board.host.records.kept] == [(200, 150, 120)] * 2
 
 
 @pytest.mark.slow

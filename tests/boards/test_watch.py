@@ -108,6 +108,17 @@ def test_watch_prints_what_detect_writes(run, small):
         assert line == expected and line["regions"]
 
 
+@pytest.mark.slow
+def test_watch_prints_ids(run, small, monkeypatch):
+    # A smaller camera's blanking is too short for the tracker.
+    monkeypatch.setattr(live, "VGA_CAMERA", CameraOptions(size=(240, 180)))
+    Image.fromarray(small[0]).save("b.png")
+    _, out, _ = run("a.png", "b.png", "--port", "sim", "--watch", *MODEL, "--stage", "track")
+    first, second = ([(r["id"], r["age"]) for r in line["regions"]] for line in lines(out))
+    assert len(dict(first)) == len(first) > 1
+    assert second == [(id, age + 1) for id, age in first]
+
+
 def test_a_running_board_is_joined_at_any_moment(run, device, small):
     for pause in (700, 4_000, 531, 777):  # long enough, once, for unread reports to pile up
         device.port.advance(pause)

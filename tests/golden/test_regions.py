@@ -4,7 +4,7 @@ from scipy import ndimage
 
 from skingate.golden import Pipeline, Rule, Run
 from skingate.golden.stages import parse_stage
-from skingate.golden.stages.regions import Region
+from skingate.golden.stages.region import Region
 from skingate.support.errors import InputError
 
 

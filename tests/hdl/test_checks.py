@@ -10,7 +10,7 @@ from PIL import Image
 import skingate
 from skingate import InputError, load_model
 from skingate.cli import main
-from skingate.golden.stages import STAGES
+from skingate.golden.stages import STAGES, Phase
 from skingate.hdl import Options, compatibility, top_level
 
 pytestmark = pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
@@ -80,12 +80,12 @@ def test_a_stage_that_is_accepted_is_built(output, finder):
         return top_level(load_model("box", stages=stages), options).component.cascade.circuits
 
     base = ["smooth", *finder]
-    for name in STAGES.keys() - {"bbox", "regions", *["overlay"] * (not finder)}:
+    for name in STAGES.keys() - {"bbox", "regions", "track", *["overlay"] * (not finder)}:
         try:
             built = circuits(sorted([*base, name], key=lambda each: STAGES[each].phase))
         except InputError as error:
             assert f"would leave out {name}" in str(error)
-            assert name == "overlay" or (output, finder) == ("score", [])
+            assert STAGES[name].phase is Phase.PICTURE or (output, finder) == ("score", [])
         else:
             assert len(built) > len(circuits(base)), name
 
@@ -108,7 +108,7 @@ def test_compare_checks_the_overlay_that_it_saves(folder, monkeypatch):
     command += " --size 32x24"
     assert main(command.split()) == 0
     right = np.asarray(Image.open("out/a.overlay.png"))
-    monkeypatch.setattr("skingate.golden.stages.overlay.OUTLINE", {"r": 1, "g": 2, "b": 3})
+    monkeypatch.setattr("skingate.golden.stages.overlay.box_colour", lambda _: (1, 2, 3))
     assert main(command.split()) == 1
     np.testing.assert_array_equal(Image.open("out/a.overlay.png"), right)
 

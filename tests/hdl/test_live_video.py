@@ -183,6 +183,7 @@ def skinlike(blotches, height, width, count):
         ("gray-world texture adapt ising:1 grow:1 regions overlay", "picture", {}),
         ("white-patch smooth:3", "score", {"lanes": 2}),
         ("erode close majority:5 dilate open bbox overlay", "picture", {"lanes": 4}),
+        ("steady regions track tint blackout pixelate:3", "picture", {"control": "spi"}),
     ],
 )
 def test_every_stage_through_faults_and_changes_of_mode(stages, output, more, blotches):

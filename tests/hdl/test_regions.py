@@ -35,19 +35,11 @@ def pipeline(*stages):
     return Pipeline(Rule("r >= 128"), stages=tuple(map(parse_stage, stages)))
 
 
-def pictures(masks):
-    rng = np.random.default_rng(0)
-    frames = [rng.integers(0, 256, (*mask.shape, 3), np.uint8) for mask in masks]
-    for frame, mask in zip(frames, masks, strict=True):
-        frame[..., 0] = frame[..., 0] >> 1 | mask << 7
-    return frames
-
-
 @pytest.fixture(scope="module")
-def frames(hard_masks):
+def frames(hard_masks, showing):
     rng = np.random.default_rng(1)
     specks = [rng.random(rng.integers(1, 12, 2)) < rng.random() ** 3 for _ in range(300)]
-    return pictures([*(mask for size in SIZES for mask in hard_masks(*size)), *specks])
+    return showing([*(mask for size in SIZES for mask in hard_masks(*size)), *specks])
 
 
 @pytest.mark.parametrize(
@@ -80,23 +72,23 @@ def test_records_and_pictures_equal_golden(frames, stages, options):
 
 @pytest.mark.parametrize("stage", ["bbox", "regions"])
 @pytest.mark.parametrize("size", [(1, 1), (7, 6)])
-def test_a_fixed_size(hard_masks, stage, size):
+def test_a_fixed_size(hard_masks, showing, stage, size):
     with Bench(pipeline(stage), Options(size=size), "amaranth") as bench:
-        bench.send(*pictures(hard_masks(*size)[::3]))
+        bench.send(*showing(hard_masks(*size)[::3]))
     assert bench.result.first_mismatch is None
 
 
 @pytest.mark.slow
-def test_the_stack_fits_behind_the_kept_sums(hard_masks):
+def test_the_stack_fits_behind_the_kept_sums(hard_masks, showing):
     """42 is the greatest width at which 32 words hold both."""
     with Bench(pipeline("regions"), Options(size=(42, 30)), "compiled") as bench:
-        bench.send(*pictures(hard_masks(42, 30)))
+        bench.send(*showing(hard_masks(42, 30)))
     assert bench.result.first_mismatch is None
 
 
-def test_no_unknown_bit_reaches_a_record(hard_masks):
+def test_no_unknown_bit_reaches_a_record(hard_masks, showing):
     with Bench(pipeline("regions", "overlay"), STREAM, "cocotb", stalls=True) as bench:
-        bench.send(*pictures(hard_masks(13, 9)[::5]))
+        bench.send(*showing(hard_masks(13, 9)[::5]))
     assert bench.result.first_mismatch is None
 
 
@@ -120,8 +112,8 @@ def checked(traffic, seen):
 
 
 @pytest.fixture(scope="module")
-def dots():
-    return pictures([np.kron(np.ones((32, 32), bool), [[True, False], [False, False]])])[0]
+def dots(showing):
+    return showing([np.kron(np.ones((32, 32), bool), [[True, False], [False, False]])])[0]
 
 
 def closing(seen):
@@ -177,12 +169,12 @@ def test_the_bench_fails_a_circuit_with_other_records(dots):
 
 
 @pytest.mark.slow
-def test_vga_keeps_its_rate_on_a_far_wider_circuit(hard_masks):
+def test_vga_keeps_its_rate_on_a_far_wider_circuit(hard_masks, showing):
     options = Options("stream", max_size=(8192, 1080))
     with Bench(pipeline("regions"), options, "compiled") as bench:
-        bench.send(*pictures(hard_masks(640, 480)[14::2]))
+        bench.send(*showing(hard_masks(640, 480)[14::2]))
         assert bench.result.pixels / bench.result.cycles >= 0.98
-        bench.send(*pictures([hard_masks(1920, 1080)[3], *hard_masks(1920, 9)]))
+        bench.send(*showing([hard_masks(1920, 1080)[3], *hard_masks(1920, 9)]))
     assert bench.result.first_mismatch is None
 
 

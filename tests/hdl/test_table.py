@@ -14,7 +14,7 @@ from skingate.golden.tuning import TABLE_ENTRY, TABLE_START, Tuning
 from skingate.hdl import Design, Options, top_level
 from skingate.models import load_model, save_model
 from skingate.sim import Bench, Compiled
-from skingate.sim.registers import write_words
+from skingate.sim.registers import AxiLiteMaster
 from skingate.sim.serial import SerialPort
 from skingate.support.errors import InputError
 
@@ -91,11 +91,18 @@ def test_frames_keep_the_old_table_until_the_new_one_is_whole(noise):
         seen = circuit.run(pins | {"i_valid": clock < len(rgb), "i_first": (clock == 0) & first})
         return seen["o_score"][design.latency :]
 
+    def write(circuit, words):
+        processor = AxiLiteMaster(
+            lambda pins: circuit.run(pins | {"i_valid": np.zeros(1, np.uint8)})
+        )
+        for word in words:
+            processor.write(*word)
+
     *most, last = [(TABLE_START, 0), *((TABLE_ENTRY, each) for each in new.engine.entries)]
     with Compiled(design) as circuit:
-        write_words(circuit, most)
+        write(circuit, most)
         assert np.array_equal(pixels(circuit, first=True), old.score(rgb))
-        write_words(circuit, [last, (TABLE_ENTRY, 0)])
+        write(circuit, [last, (TABLE_ENTRY, 0)])
         assert np.array_equal(pixels(circuit, first=False), old.score(rgb))
         assert np.array_equal(pixels(circuit, first=True), new.score(rgb))
 

@@ -10,7 +10,7 @@ import skingate
 from skingate.golden import Ellipse, Pipeline, Rule
 from skingate.golden.tuning import CONTROL, Tuning
 from skingate.hdl import Options, top_level
-from skingate.header import c_header
+from skingate.ip import Bundle
 from skingate.models import load_model
 from skingate.sim import Bench, Compiled
 from skingate.support.errors import InputError
@@ -159,7 +159,9 @@ def test_what_cannot_be_tuned(pipeline):
 def test_the_c_header_writes_goldens_words(tmp_path):
     matrix = [[0.00512, 0.00433], [0.00433, 0.0055]]
     words = Tuning.of(Pipeline(Ellipse.from_matrix((104.3, 160.7), matrix), 99)).words()
-    (tmp_path / "eye.h").write_text(c_header(load_model("ellipse"), "eye"))
+    (tmp_path / "eye.h").write_text(
+        Bundle(load_model("ellipse"), Options(tunable=True, name="eye")).header()
+    )
     (tmp_path / "main.c").write_text("""
         #include <stdio.h>
         #include "eye.h"

@@ -32,11 +32,12 @@ AXES = {
     "engine": ("kovac", "ellipse", "hsu", "bayes-small", *NETWORKS, "kmeans", *CONVERTERS),
     "stages": (
         "",
-        *(name for name in STAGES if name not in ("overlay", "ising", "grow")),
+        *(name for name in STAGES if name not in ("overlay", "ising", "grow", "track")),
         "ising:1",
         "grow:2",
         "bbox overlay",
         "regions:2 overlay",
+        "regions:rgb track overlay",
         "white-patch smooth:5 close bbox",
     ),
     "interface": ("bare", "stream", "axis", "video"),
@@ -48,6 +49,7 @@ AXES = {
     "family": (None, "ecp5", "ice40"),
     "simulator": ("amaranth", "compiled", "cocotb", "netlist", "testbench"),
 }
+DRAWING = "overlay tint pixelate blackout"
 SIZE = 22, 13  # its lines leave lanes spare
 
 
@@ -85,9 +87,9 @@ class Case:
         harness, lanes = self.simulator != "testbench", self.lanes > 1
         measured = (is_video := self.interface == "video") and self.sizing == "max_size"
         no_mask = self.output == "score" and not self.has("bbox regions")
-        on_mask = self.has("erode dilate open close majority grow")
-        unseen = (no_mask and on_mask) or (self.has("overlay") and self.output != "picture")
-        late = self.output == "picture" or self.has("texture adapt grow overlay")
+        on_mask = self.has("erode dilate open close majority grow steady")
+        unseen = (no_mask and on_mask) or (self.has(DRAWING) and self.output != "picture")
+        late = self.output == "picture" or self.has(f"texture adapt grow {DRAWING}")
         limits = {
             "k-means": self.engine == "kmeans",
             "converter takes no stages": converts and self.stages,

@@ -50,7 +50,9 @@ def test_tables_on_any_axes(channels):
 @pytest.mark.parametrize("stage", STAGES)
 def test_every_stage_over_several_frames(rgb, name, stage, monkeypatch):
     monkeypatch.setattr("skingate.software.fast._STRIP", 70)  # so that windows reach across strips
-    model = skingate.load_model(name, stages=["bbox"] * (stage == "overlay") + [stage])
+    model = skingate.load_model(
+        name, stages=["regions"] * (stage in ("overlay", "track")) + [stage]
+    )
     fast, golden = FastRun(model), Run(model)
     for frame in (rgb, rgb // 2, rgb[::-1], rgb):
         found, expected = fast.step(frame), golden.step(frame)

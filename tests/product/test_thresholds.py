@@ -102,9 +102,9 @@ def check_eval(pipeline, height, width):
 
 
 @pytest.mark.parametrize("stage", SHIPPED, ids=str)
-def test_only_ising_takes_reruns(stage):
+def test_only_ising_and_steady_take_reruns(stage):
     plain = check_eval(replace(skingate.load_model("bayes"), stages=(stage,)), 20, 30)
-    assert len(plain) == (33 if stage.name == "ising" else 256)
+    assert len(plain) == (33 if stage.name in ("ising", "steady") else 256)
     assert len(set(plain.values())) > 5
 
 
@@ -151,4 +151,5 @@ def test_every_share_of_the_slider_is_what_a_rerun_gives(pipeline):
         masks = {each: replace(pipeline, threshold=each).mask(rgb) for each in range(256)}
         assert shown.shares == {each: f"{mask.mean():.1%}" for each, mask in masks.items()}
     else:
-        assert any(type(stage) not in STAGES.values() for stage in pipeline.stages)
+        is_new = any(type(stage) not in STAGES.values() for stage in pipeline.stages)
+        assert is_new or (pipeline.has("steady") and len(pipeline.stages) > 1)

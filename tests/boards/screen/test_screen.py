@@ -23,6 +23,7 @@ from skingate.boards.screen.look import View
 from skingate.boards.screen.model import pattern_picture, screen_picture
 from skingate.cli import main
 from skingate.golden.pipeline import Run
+from skingate.golden.stages.overlay import BOX_COLOURS
 from skingate.hardware import circuit, live
 from skingate.hardware.camera_bench import (
     BAUD,
@@ -269,17 +270,18 @@ def test_other_pipelines(model, stages, camera, family):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", ["ellipse", "context"])
+@pytest.mark.parametrize("model", ["ellipse --stage regions:256 --stage track", "context"])
 def test_compare_saves_the_whole_screen(model, tmp_path, capfd):
     photo = str(SAMPLES / "astronaut.jpg")
-    options = ["--design", "camera", "--model", model, "--out", str(tmp_path), "--json"]
+    options = ["--design", "camera", "--model", *model.split(), "--out", str(tmp_path), "--json"]
     assert main(["compare", photo, *options]) == 0
     figures = json.loads(capfd.readouterr().out)
     assert (figures["pixels"], figures["mismatches"], figures["errors"]) == (640 * 480, 0, [])
     assert figures["cycles"] > 0 < figures["sim_seconds"]
     screen = skingate.read_rgb(tmp_path / "astronaut.screen.png")
     assert np.array_equal(screen, skingate.read_rgb(tmp_path / "astronaut.sw.png"))
-    assert (screen == (0, 255, 0)).all(2).any()
+    colours = BOX_COLOURS[: 3 if "track" in model else 1]
+    assert all((screen == each).all(2).any() for each in colours)
 
 
 @pytest.mark.slow

@@ -1,0 +1,84 @@
+# amaranth: UnusedElaboratable=no
+"""A frame's largest regions, in order."""
+
+from typing import Any
+
+from amaranth import Module, Mux, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ...golden.stages.region import MOST_REGIONS
+from ..flops import delayed, position
+from ..ram import Ram
+from ..stages.records import without
+from ..stages.sorted_list import SortedList
+from ..streams import free_running
+
+_TURNS = MOST_REGIONS - 1  # of the list, which bring the next entry to its top
+_SETTLING = 2 + Ram.latency
+
+
+class Ranking(wiring.Component):
+    """Takes records on `i`, each of which stays for 2 clocks. After a frame's last, it gives the
+    largest 16 and an empty last one on `o`, once or `twice`, in `clocks` if `o` never waits.
+
+    Only the areas are sorted. The other fields stay in a RAM, at the slot of the one they evict. A
+    record on `o` stays for 2 clocks after it is taken.
+    """
+
+    def __init__(self, record: data.StructLayout, twice: bool) -> None:
+        self._twice = twice
+        self.clocks = 4 + (1 + twice) * (MOST_REGIONS + 1) * (_TURNS + _SETTLING + 4)
+        super().__init__({"i": In(free_running(record)), "o": Out(stream.Signature(record))})
+
+    def elaborate(self, platform: Any) -> Module:
+        m, i, o = Module(), self.i, self.o
+        layout = data.StructLayout({"area": len(i.p.area), "slot": range(MOST_REGIONS)})
+        entries = [Signal(layout, name=f"entry{at}", reset_less=True) for at in range(MOST_REGIONS)]
+        new, came = Signal(layout), i.valid & ~i.p.last
+        closed = delayed(m, i.valid & i.p.last, 2, "closed", reset=True)
+        rotates, clears = Signal(), Signal()
+        ranks = SortedList(m, entries, new, i.valid, i.p.last, clears, rotates)
+
+        compared = delayed(m, came, 1, "compared", reset=True)
+        unused = position(m, len(new.slot), compared | clears, clears, "unused")
+        m.d.comb += new.area.eq(i.p.area)
+        m.d.comb += new.slot.eq(Mux(ranks.taken[-1], entries[-1].slot, unused))
+
+        others = without(i.p.shape(), "area", "last")
+        m.submodules.others = ram = Ram(others, MOST_REGIONS)
+        m.d.comb += [
+            ram.w_en.eq(ranks.inserts & compared),
+            ram.w_addr.eq(new.slot),
+            ram.r_addr.eq(entries[0].slot),
+            *(ram.w_data[name].eq(i.p[name]) for name in others.members),
+            *(o.p[name].eq(ram.r_data[name]) for name in others.members),
+            o.p.area.eq(entries[0].area),
+        ]
+        is_empty = o.p.last.replicate(len(o.p.x0))
+        m.d.comb += o.p.x0.eq(delayed(m, ram.r_data.x0 | is_empty, 1, "x0"))
+        m.d.comb += o.p.x1.eq(delayed(m, ram.r_data.x1 & ~is_empty, 1, "x1"))
+        self._list(m, closed, ranks.taken[0], rotates, clears)
+        return m
+
+    def _list(self, m: Module, starts: Any, is_taken: Any, rotates: Any, clears: Any) -> None:
+        """Each pass turns the list all the way round, so that it ends as it began."""
+        o, steps = self.o, Signal()
+        rank = Signal(range(MOST_REGIONS + 1))
+        ended = delayed(m, o.valid & o.ready & o.p.last, 1, "ended", reset=True)
+        is_final = Signal(init=not self._twice)
+        m.d.sync += is_final.eq(is_final ^ ended & self._twice)
+        turn = position(m, _TURNS.bit_length(), rotates, 0, "turn")
+        turned = delayed(m, rotates & (turn == _TURNS - 2), 1, "turned", reset=True)
+        with m.If(steps):
+            m.d.sync += [rank.eq(rank + 1), turn.eq(0)]
+        with m.If(ended):
+            m.d.sync += rank.eq(0)
+        settled = delayed(m, starts | turned | ended & ~is_final, _SETTLING, "settled", reset=True)
+        m.d.sync += [
+            o.p.last.eq(rank[-1]),
+            o.valid.eq(settled & (is_taken | o.p.last) | o.valid & ~o.ready),
+            steps.eq(~o.p.last & Mux(o.valid, o.ready, settled & ~is_taken)),
+            rotates.eq(steps | rotates & ~turned),
+            clears.eq(ended & is_final),
+        ]
