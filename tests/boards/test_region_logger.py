@@ -11,12 +11,13 @@ from skingate.boards import wire
 from skingate.boards.records import RecordDecoder
 from skingate.boards.watch.recorder import Recorder
 from skingate.boards.watch.region_logger import BACKLOG
+from skingate.golden.stages.region import Region
 from skingate.hdl import Design
 from skingate.hdl.stages.records import record_bits
 from skingate.sim import Compiled
 
 SIZE, SLOTS = (640, 480), 255
-BITS = record_bits(SIZE)
+BITS = {name: record_bits(SIZE)[name] for name in Region._fields}
 
 
 class Bench:
