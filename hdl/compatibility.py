@@ -41,7 +41,7 @@ def as_built(pipeline: Pipeline, options: Options) -> Pipeline:
 def _unused(pipeline: Pipeline, output: str) -> list[Stage]:
     """The stages that act neither on the output nor on the records, which come from the mask."""
     last = _LAST_PHASE[output]
-    if any(stage.phase is Phase.REGIONS for stage in pipeline.stages):
+    if pipeline.has("bbox", "regions"):
         last = max(last, Phase.TRACK)
     return [stage for stage in pipeline.stages if stage.phase > last]
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...support.errors import InputError
 from .stage import Phase, Planes, Stage
+from .window import enlarged
 
 TINT = {"r": 255, "g": 0, "b": 255}  # skin goes half way to this
 LARGEST_BLOCK = 256
@@ -54,8 +55,7 @@ class Pixelate(Effect):
             raise InputError(f"pixelate takes a size from 2 to {LARGEST_BLOCK}, not {self.size}")
 
     def _changed(self, name: str, plane: np.ndarray) -> Any:
-        (height, width), size = plane.shape, self.size
-        return plane[::size, ::size].repeat(size, 1)[:, :width].repeat(size, 0)[:height]
+        return enlarged(plane[:: self.size, :: self.size], self.size, plane.shape)
 
 
 @dataclass(frozen=True)

@@ -90,9 +90,9 @@ class Regions(Finder):
         if self.shapes:
             keep &= np.any([s.fits(width, height, area, width * height) for s in self.shapes], 0)
         colours = self._colour_sums(planes, labels)
-        table = np.stack([x, y, x + width - 1, y + height - 1, area, *sums, *colours], axis=1)
-        regions = list(map(REGION_TYPES[table.shape[1]]._make, table[keep].tolist()))
-        ranks = _ranks(table[keep], labels, np.flatnonzero(keep) + 1)
+        table = np.stack([x, y, x + width - 1, y + height - 1, area, *sums, *colours], axis=1)[keep]
+        regions = list(map(REGION_TYPES[table.shape[1]]._make, table.tolist()))
+        ranks = _ranks(table, labels, np.flatnonzero(keep) + 1)
         return {"regions": regions, "largest": [regions[at] for at in ranks]}
 
     def _colour_sums(self, planes: Planes, labels: np.ndarray) -> list[np.ndarray]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .stage import Phase, Planes, Stage
-from .window import Windowed, reduced
+from .window import Windowed, enlarged, reduced
 
 WINDOW, CELL = 7, 8
 # The least votes for skin, by what the cell's centre was in the frame before.
@@ -53,6 +53,6 @@ class Hysteresis(Stage):
         least = np.full((-(-height // CELL), -(-width // CELL)), AT_FIRST, np.uint8)
         before = memory.get("centres", least[:0])[: len(least), : least.shape[1]]
         least[: len(before), : before.shape[1]] = np.where(before, AFTER_SKIN, AFTER_BACKGROUND)
-        skin = planes["votes"] >= least.repeat(CELL, 1)[:, :width].repeat(CELL, 0)[:height]
+        skin = planes["votes"] >= enlarged(least, CELL, (height, width))
         memory["centres"] = skin[CELL // 2 :: CELL, CELL // 2 :: CELL].copy()
         return {"skin": skin.view(np.uint8)}

@@ -43,3 +43,8 @@ def reduced(plane: np.ndarray, size: int, combine: np.ufunc) -> np.ndarray:
     for at in range(1, size):
         combine(result, columns[:, at : at + width], out=result)
     return result
+
+
+def enlarged(blocks: np.ndarray, size: int, shape: tuple[int, ...]) -> np.ndarray:
+    """A plane of `shape`, in which each block of `size` x `size` pixels has one value."""
+    return blocks.repeat(size, 1)[:, : shape[1]].repeat(size, 0)[: shape[0]]

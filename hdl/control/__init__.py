@@ -11,6 +11,7 @@ from ...golden.region_registers import ALL_WORDS
 from ...golden.tuning import MOST_WORDS
 from ..flops import delayed
 from ..options import Options
+from ..streams import forward
 from ..tuning.registers import BUS
 from .axi_lite import AxiLite
 from .region_bank import RegionBank
@@ -34,9 +35,7 @@ class Control(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m, bus = Module(), self._slave.bus
         m.submodules.slave = self._slave
-        wiring.connect(
-            m, wiring.flipped(getattr(self, self._port)), getattr(self._slave, self._port)
-        )
+        forward(m, self, self._slave, [self._port])
         if not (bank := self.bank):
             wiring.connect(m, bus, wiring.flipped(self.tuning))
             return m
