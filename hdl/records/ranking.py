@@ -3,7 +3,7 @@
 
 from typing import Any
 
-from amaranth import Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -45,36 +45,51 @@ class Ranking(wiring.Component):
         m.d.comb += new.area.eq(i.p.area)
         m.d.comb += new.slot.eq(Mux(ranks.taken[-1], entries[-1].slot, unused))
 
-        others = without(i.p.shape(), "area", "last")
-        m.submodules.others = ram = Ram(others, MOST_REGIONS)
-        m.d.comb += [
-            ram.w_en.eq(ranks.inserts & compared),
-            ram.w_addr.eq(new.slot),
-            ram.r_addr.eq(entries[0].slot),
-            *(ram.w_data[name].eq(i.p[name]) for name in others.members),
-            *(o.p[name].eq(ram.r_data[name]) for name in others.members),
-            o.p.area.eq(entries[0].area),
-        ]
-        is_empty = o.p.last.replicate(len(o.p.x0))
-        m.d.comb += o.p.x0.eq(delayed(m, ram.r_data.x0 | is_empty, 1, "x0"))
-        m.d.comb += o.p.x1.eq(delayed(m, ram.r_data.x1 & ~is_empty, 1, "x1"))
-        self._list(m, closed, ranks.taken[0], rotates, clears)
+        m.d.comb += o.p.area.eq(entries[0].area)
+        comes_up, settled = self._list(m, closed, ranks.taken[0], rotates, clears)
+        self._keep_others(m, ranks.inserts & compared, new.slot, entries[0].slot, comes_up, settled)
         return m
 
-    def _list(self, m: Module, starts: Any, is_taken: Any, rotates: Any, clears: Any) -> None:
-        """Each pass turns the list all the way round, so that it ends as it began."""
+    def _keep_others(
+        self, m: Module, wins: Value, slot: Value, top: Value, comes_up: Value, settled: Value
+    ) -> None:
+        """They go in and out in two halves, since an iCE40's block RAM is only 16 bits wide."""
+        i, o, others = self.i, self.o, without(self.i.p.shape(), "area", "last")
+        taken = Cat(i.p[name] for name in others.members)
+        bits = max(others["y1"].offset, -(-others.size // 2))
+        m.submodules.others = ram = Ram(bits, 2 * MOST_REGIONS)
+        first, second = Signal(bits, reset_less=True), Signal(others.size - bits)
+        given = others(Cat(first, second))
+        m.d.comb += [
+            ram.w_en.eq(wins | delayed(m, wins, 1, "won", reset=True)),
+            ram.w_addr.eq(delayed(m, Cat(slot, i.valid), 1, "slot")),
+            ram.w_data.eq(delayed(m, Mux(i.valid, taken[:bits], taken[bits:]), 1, "half")),
+            ram.r_addr.eq(Cat(top, comes_up)),
+            second.eq(ram.r_data),
+            *(o.p[name].eq(given[name]) for name in others.members),
+        ]
+        with m.If(settled):
+            m.d.sync += first.eq(ram.r_data)
+            with m.If(o.p.last):
+                m.d.sync += [given.x0.eq(-1), given.x1.eq(0)]
+
+    def _list(self, m: Module, starts: Any, is_taken: Any, rotates: Any, clears: Any) -> Any:
+        """Each pass turns the list all the way round, so that it ends as it began. The two results
+        say when an entry comes to the top, and when the RAM has answered."""
         o, steps = self.o, Signal()
-        rank = Signal(range(MOST_REGIONS + 1))
+        rank = Signal(range(MOST_REGIONS + 1), reset_less=True)
         ended = delayed(m, o.valid & o.ready & o.p.last, 1, "ended", reset=True)
         is_final = Signal(init=not self._twice)
         m.d.sync += is_final.eq(is_final ^ ended & self._twice)
-        turn = position(m, _TURNS.bit_length(), rotates, 0, "turn")
+        turn = Signal(range(_TURNS + 1), reset_less=True)
+        m.d.sync += turn.eq(turn + 1)
         turned = delayed(m, rotates & (turn == _TURNS - 2), 1, "turned", reset=True)
         with m.If(steps):
             m.d.sync += [rank.eq(rank + 1), turn.eq(0)]
-        with m.If(ended):
+        with m.If(starts | ended):
             m.d.sync += rank.eq(0)
-        settled = delayed(m, starts | turned | ended & ~is_final, _SETTLING, "settled", reset=True)
+        comes_up = delayed(m, starts | turned | ended & ~is_final, 2, "comes_up", reset=True)
+        settled = delayed(m, comes_up, Ram.latency, "settled", reset=True)
         m.d.sync += [
             o.p.last.eq(rank[-1]),
             o.valid.eq(settled & (is_taken | o.p.last) | o.valid & ~o.ready),
@@ -82,3 +97,4 @@ class Ranking(wiring.Component):
             rotates.eq(steps | rotates & ~turned),
             clears.eq(ended & is_final),
         ]
+        return comes_up, settled

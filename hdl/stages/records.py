@@ -52,6 +52,6 @@ class FinderCircuit(StageCircuit):
         super().__init__(config, r=Out(free_running(without(config.records, *TRACK_BITS))))
 
 
-def exceeds(a: Value, b: Value) -> Value:
+def exceeds(a: Value, b: Value | int) -> Value:
     """a > b as a borrow. For `>`, Yosys puts a slow test of equality behind the carry chain."""
     return (b - a)[-1]

@@ -29,7 +29,7 @@ class RegionsCircuit(FinderCircuit):
 
     def __init__(self, stage: Regions, config: StageConfig) -> None:
         super().__init__(config)
-        self._sums = RegionAccumulator(config.size, self.r.p.shape())
+        self._sums = RegionAccumulator(config.size, self.r.p.shape(), stage.min_area)
         found = self._sums.r.p
         self._record = {name: Node.source(name, found[name]) for name in fields_of(self.r)}
         self._passes = any_of(self._record["last"], self._fits(stage))
@@ -56,18 +56,17 @@ class RegionsCircuit(FinderCircuit):
         return m
 
     def _fits(self, stage: Regions) -> Node:
+        if not stage.shapes:
+            return all_of()
         x0, y0, x1, y1, area = (Sum.of(self._record[name]) for name in Region._fields[:5])
-        tests = [at_least(area, stage.min_area)] if stage.min_area > 1 else []
-        if stage.shapes:
-            width = (x1 - x0 + 1).within(1, self.config.size[0])
-            height = (y1 - y0 + 1).within(1, self.config.size[1])
-            box = multiply(width, height).added_up()
-            fits = (
-                all_of(_within(height, width, *each.tallness), _within(area, box, *each.fill))
-                for each in stage.shapes
-            )
-            tests.append(any_of(*fits))
-        return all_of(*tests)
+        width = (x1 - x0 + 1).within(1, self.config.size[0])
+        height = (y1 - y0 + 1).within(1, self.config.size[1])
+        box = multiply(width, height).added_up()
+        fits = (
+            all_of(_within(height, width, *each.tallness), _within(area, box, *each.fill))
+            for each in stage.shapes
+        )
+        return any_of(*fits)
 
 
 def _within(part: Sum, whole: Sum, least: int, most: int) -> Node:

@@ -33,8 +33,8 @@ def step(x_bits: int) -> data.StructLayout:
 
 
 def marks(x_bits: int) -> wiring.Signature:
-    """With `set`, a region's `leftmost` and `rightmost` pixel; with `clear`, a pixel to unmark."""
-    flags = {"set": Out(1), "clear": Out(1)}
+    """With `write`: if `set`, a region's `leftmost` and `rightmost` pixel; else one to unmark."""
+    flags = {"write": Out(1), "set": Out(1)}
     return wiring.Signature(flags | {"leftmost": Out(x_bits), "rightmost": Out(x_bits)})
 
 
@@ -83,7 +83,7 @@ class RegionScanner(wiring.Component):
         collides = delayed(m, collides, Ram.latency, "collides")
 
         def mark(name: str, at: Value) -> Value:
-            stored = line(name, self.marks.set | self.marks.clear, at, self.marks.set)
+            stored = line(name, self.marks.write, at, self.marks.set)
             is_set = stored | collides & equal(m, at, 0, f"{name}_is_first")
             return delayed(m, is_set & is_above, 1, name, reset=True)
 

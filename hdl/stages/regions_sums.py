@@ -1,8 +1,7 @@
 # amaranth: UnusedElaboratable=no
 """Areas, boxes and sums: the arithmetic half of `regions`."""
 
-from functools import reduce
-from operator import or_
+from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value
@@ -23,9 +22,9 @@ _UNWRITTEN = Ram.latency + 2  # clocks after a suspend in which the stack cannot
 
 class RegionAccumulator(wiring.Component):
     """Carries out one `step` a clock. A finished region with pixels on this line is kept for the
-    next, and given on `marks` after `mark_latency` clocks. Any other is a record on `r`, for 2
-    clocks, after `latency` clocks, and 2 clocks later an empty record with `last` follows a frame's
-    end.
+    next, and given on `marks` after `mark_latency` clocks. Any other of at least `min_area` pixels
+    is a record on `r`, for 2 clocks, after `latency` clocks. 2 clocks later, an empty record with
+    `last` follows a frame's end.
 
     `colour` is that of the step's pixel. Least values are kept inverted, so that all zeros is the
     empty region.
@@ -34,8 +33,10 @@ class RegionAccumulator(wiring.Component):
     mark_latency = Ram.latency + 2
     latency = mark_latency + 1
 
-    def __init__(self, size: tuple[int, int], record: data.StructLayout) -> None:
-        self._width, bits = size[0], record_bits(size)
+    def __init__(self, size: tuple[int, int], record: data.StructLayout, min_area: int) -> None:
+        self._width, self._min_area, bits = size[0], min_area, record_bits(size)
+        self._line_bits = record_bits((size[0], 1))
+        self._line_bits["sum_y"] = (size[0] * (size[1] - 1)).bit_length()
         # Of the other fields, a merge takes the greater.
         self._added = [name for name in record_fields(record) if name not in BOX]
         colour = data.StructLayout({name: 8 for name in "rgb" if f"sum_{name}" in self._added})
@@ -50,40 +51,39 @@ class RegionAccumulator(wiring.Component):
         m, r = Module(), self.r
         steps = [self.step]
         for _ in range(self.latency + 2):
-            steps.append(delayed(m, steps[-1], 1, f"step{len(steps)}", reset=True))
-        choosing, _, writing, leaving = steps[Ram.latency : self.latency + 1]
+            steps.append(_next_step(m, steps[-1], f"step{len(steps)}"))
+        choosing, adding, writing, leaving = steps[Ram.latency : self.latency + 1]
         ends = [delayed(m, each.suspend | each.finish, 1, "ends", reset=True) for each in steps]
         y = position(m, len(r.p.y0), leaving.line_end, leaving.frame_end, "y")
         # A reset of so many registers would be slow, so an empty patch runs through them instead.
         was_reset = Signal(init=1)
         m.d.sync += was_reset.eq(0)
-        ends_early = steps[Ram.latency - 1].suspend | steps[Ram.latency - 1].finish
-        ends[Ram.latency - 1] = delayed(m, ends_early | was_reset, 1, "empties")
+        early = steps[Ram.latency - 1]
+        will_end = early.suspend | early.finish | was_reset
         patch = Signal(self._sums, reset_less=True)
         addend = Signal(self._sums, reset_less=True)
         ended = Signal(self._sums, reset_less=True)  # the patch before
 
-        keeps = writing.finish & patch.alive
+        # Far RAMs need their enables straight from registers.
+        keeps, will_keep = Signal(), Signal()
+        m.d.sync += [keeps.eq(will_keep), self.marks.write.eq(will_keep | adding.skin)]
         m.d.comb += [
             self.marks.set.eq(keeps),
-            self.marks.clear.eq(writing.skin),
             self.marks.leftmost.eq(Mux(writing.skin, writing.x, ~patch.not_leftmost)),
             self.marks.rightmost.eq(Mux(writing.skin, writing.x, patch.rightmost)),
         ]
 
         own_y = delayed(m, y, 1, "y")
-        goes_on, from_patch, from_ended, from_stack = self._resumes(m)
-        sources = (
-            (ends[Ram.latency - 1], self._pixels(m, choosing, ends[Ram.latency - 1], own_y)),
-            *self._stored(m, patch, keeps, writing.suspend, choosing.load, from_stack),
-            (from_patch, patch),
-            (from_ended, ended),
-        )
-        m.d.sync += addend.eq(reduce(or_, (Mux(use, Value.cast(each), 0) for use, each in sources)))
+        goes_on, from_ended, from_stack = self._resumes(m)
+        own = self._pixels(m, choosing, delayed(m, will_end, 1, "empties"), own_y)
+        kept, stacked = self._stored(m, patch, keeps, writing.suspend)
+        choices = will_end, from_ended, early.load, from_stack
+        m.d.sync += addend.eq(_one_of(m, choices, own, ended, kept, stacked))
         emptied = delayed(m, was_reset, 2, "emptied")
         gated = min(_GATED_BITS, _ALL_GATED_BITS // len(self._added))
         will_restart = ends[Ram.latency] & ~goes_on | emptied
         restarts = delayed(m, will_restart, 1, "restarts")
+        m.d.comb += will_keep.eq(adding.finish & (addend.alive | patch.alive & ~restarts))
         for name, _ in self._sums:
             old, new = patch[name], addend[name]
             if name in self._added:
@@ -97,15 +97,17 @@ class RegionAccumulator(wiring.Component):
             m.d.sync += ended.eq(patch)
         with m.If(steps[self.latency + 1].line_end):
             m.d.sync += r.p.y1.eq(Mux(closes, 0, own_y))
-        m.d.sync += [r.valid.eq(writing.finish & ~patch.alive | closes), r.p.last.eq(closes)]
+        m.d.sync += r.p.last.eq(closes)
+        found = delayed(m, writing.finish & ~patch.alive | closes, 1, "found", reset=True)
+        if self._min_area > 1:
+            found &= r.p.last | delayed(m, exceeds(patch.area, self._min_area - 1), 1, "is_large")
+        m.d.comb += r.valid.eq(found)
         m.d.comb += [r.p.x0.eq(~ended.not_x0), r.p.y0.eq(~ended.not_y0)]
         m.d.comb += [r.p[name].eq(ended[name]) for name in ("x1", *self._added)]
         return m
 
-    def _stored(
-        self, m: Module, patch: Any, keeps: Value, suspends: Value, loads: Value, resumes: Value
-    ) -> list[tuple[Value, Value]]:
-        """The regions kept for the next line, and the stack: when each answers, and with what.
+    def _stored(self, m: Module, patch: Any, keeps: Value, suspends: Value) -> tuple[Value, Value]:
+        """What the regions kept for the next line answer, and what the stack does.
 
         No step needs both, so the stack takes the end of the other's RAM if that has room for it.
         """
@@ -127,38 +129,60 @@ class RegionAccumulator(wiring.Component):
             r_addr, w_addr = Mux(step.load, step.x[1:], ~top), Mux(suspends, ~pushed_at, kept_at)
             word = Cat(kept, Mux(suspends, sums[len(kept) :], 0))
             either = ram("sums", len(sums), depth, r_addr, keeps | suspends, w_addr, word)
-            return [(loads | resumes, either)]
-        return [
-            (loads, ram("kept", len(kept), depth, step.x[1:], keeps, kept_at, kept)),
-            (resumes, ram("stack", len(sums), stack_depth, top, suspends, pushed_at, sums)),
-        ]
+            return either, either
+        return (
+            ram("kept", len(kept), depth, step.x[1:], keeps, kept_at, kept),
+            ram("stack", len(sums), stack_depth, top, suspends, pushed_at, sums),
+        )
 
     def _pixels(self, m: Module, step: Any, ends: Value, y: Value) -> Any:
         """The patch's pixels on this line. They join it as it ends, when nothing else does."""
-        own, colour = (
-            Signal(self._sums, reset_less=True),
-            delayed(m, self.colour, Ram.latency, "colour"),
-        )
+        own = Signal(self._sums, reset_less=True)
+        colour = delayed(m, self.colour, Ram.latency, "colour")
+        terms = {"area": 1, "sum_x": step.x, "sum_y": y}
+        terms |= {f"sum_{name}": colour[name] for name, _ in colour.shape()}
         with m.If(ends):
             m.d.sync += own.eq(0)
         with m.Elif(step.skin):
-            m.d.sync += [own.alive.eq(1), own.not_y0.eq(~y), own.area.eq(own.area + 1)]
+            m.d.sync += [own.alive.eq(1), own.not_y0.eq(~y)]
             m.d.sync += [own.x1.eq(step.x), own.rightmost.eq(step.x)]
-            m.d.sync += [own.sum_x.eq(own.sum_x + step.x), own.sum_y.eq(own.sum_y + y)]
-            for name, _ in colour.shape():
-                m.d.sync += own[f"sum_{name}"].eq(own[f"sum_{name}"] + colour[name])
+            for name, term in terms.items():  # one line's sums leave the top bits at zero
+                m.d.sync += own[name].eq((own[name] + term)[: self._line_bits[name]])
             with m.If(~own.alive):
                 m.d.sync += [own.not_x0.eq(~step.x), own.not_leftmost.eq(~step.x)]
         return own
 
     def _resumes(self, m: Module) -> list[Value]:
-        """Where a resumed region is, by the clocks since its suspend: 1, 2, 3 or 4, or more."""
+        """Where a resumed region is, by the clocks since its suspend. After 1 or 2 it can go on in
+        `patch`, as no load fits in between; after 3 or 4 it is in `ended`; later, on the stack."""
         resume = self.step.resume
-        waiting = Signal(_UNWRITTEN)  # bit n: suspended n + 1 clocks ago, and not yet resumed
+        # Bit n: suspended n + 1 clocks ago, and not yet resumed.
+        waiting = Signal(_UNWRITTEN, reset_less=True)
         latest = Cat(bit & ~waiting[:at].any() for at, bit in enumerate(waiting))
         m.d.sync += waiting.eq(Cat(self.step.suspend, Mux(resume, waiting & ~latest, waiting)))
-        places = latest[0], latest[1], latest[2:].any(), ~waiting.any()
-        return [delayed(m, resume & each, Ram.latency, "resumes", reset=True) for each in places]
+        at_once = delayed(m, resume & latest[0], 1, "at_once", reset=True)
+        goes_on = delayed(m, at_once | resume & latest[1], Ram.latency - 1, "goes_on", reset=True)
+        places = latest[2:].any(), ~waiting.any()
+        later = (delayed(m, resume & at, Ram.latency - 1, "resumes", reset=True) for at in places)
+        return [goes_on, *later]
+
+
+def _next_step(m: Module, step: Any, name: str) -> Any:
+    """A clock later. Only the flags have a reset, as a net for all of it would be slow."""
+    flags = delayed(m, step.as_value()[: -len(step.x)], 1, name, reset=True)
+    return step.shape()(Cat(flags, delayed(m, step.x, 1, f"{name}_x")))
+
+
+def _one_of(m: Module, choices: Sequence[Value], *words: Any) -> Value:
+    """The word whose choice was high a clock ago, or zero. It takes two LUTs a bit, and the last
+    two words, which come from far away, pass only one: the first LUT then says which of them."""
+    first, second, third, fourth = choices
+    is_near, is_odd, is_far = (
+        delayed(m, each, 1, "choice") for each in (first | second, second | fourth, third | fourth)
+    )
+    a, b, c, d = map(Value.cast, words)
+    near = Mux(is_near, Mux(is_odd, b, a), is_odd.replicate(len(a)))
+    return Mux(is_far, near & d | ~near & c, near)
 
 
 def _accumulate(
