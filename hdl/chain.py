@@ -65,7 +65,8 @@ class Chain(wiring.Component):
         self._input = self._make_input(is_trimmed, late)
         early = self._input.latency if self._input else 0
         self.edge = self._records = None
-        if interface not in ("bare", "video"):
+        self._stalls = interface not in ("bare", "video")
+        if self._stalls and not options.always_ready:
             self.edge = Edge(self.cascade, ready_latency=0 if self.blanking else early)
         if self.cascade.records and interface in ("stream", "axis"):
             self._records = RecordFifo(self.cascade.records)
@@ -94,9 +95,11 @@ class Chain(wiring.Component):
 
     def streams(self) -> tuple[stream.Signature, stream.Signature]:
         """The pixels' way in and out, as plain streams."""
-        layouts = input_beat(self._taken, self.options), beat(self._given, self.options.lanes)
-        taken, given = (stream.Signature(each, always_ready=not self.edge) for each in layouts)
-        return taken, given
+        taken, given = input_beat(self._taken, self.options), beat(self._given, self.options.lanes)
+        return (
+            stream.Signature(taken, always_ready=not self._stalls),
+            stream.Signature(given, always_ready=not self.edge),
+        )
 
     def _pixel_ports(self) -> dict[str, Any]:
         options, lanes = self.options, self.options.lanes
@@ -116,7 +119,7 @@ class Chain(wiring.Component):
             ports["r"] = self._records.signature.members["r"]
         if self.control:
             ports = {name: ports[name] for name in ports if name != "bus"} | self.control.ports
-        return ({"o_overrun": Out(1)} if self.blanking and not self.edge else {}) | ports
+        return ({"o_overrun": Out(1)} if self.blanking and not self._stalls else {}) | ports
 
     def elaborate(self, platform: Any) -> Module:
         m, cascade, options = Module(), self.cascade, self.options
@@ -160,15 +163,17 @@ class Chain(wiring.Component):
         is_flush_line = ~body.o.p.real if "real" in fields_of(body.o) else None
         if is_flush_line is not None:
             m.d.comb += o.valid.eq(body.o.valid & ~is_flush_line)
-        if not edge:
+        if not self._stalls:
             return
-        m.d.comb += edge.o.ready.eq(o.ready if is_flush_line is None else o.ready | is_flush_line)
+        if edge:
+            takes = o.ready if is_flush_line is None else o.ready | is_flush_line
+            m.d.comb += edge.o.ready.eq(takes)
         if self.blanking:
-            m.d.comb += [source.o.ready.eq(edge.i.ready), i.ready.eq(source.i.ready)]
+            m.d.comb += [source.o.ready.eq(body.i.ready), i.ready.eq(source.i.ready)]
             return
-        m.d.comb += i.ready.eq(edge.i.ready)
+        m.d.comb += i.ready.eq(body.i.ready)
         if source:
-            m.d.comb += source.i.valid.eq(i.valid & edge.i.ready)
+            m.d.comb += source.i.valid.eq(i.valid & body.i.ready)
 
     def _connect_others(self, m: Module) -> None:
         cascade = self.cascade

@@ -22,9 +22,10 @@ class Options:
     """`size` fixes the frame's size; `max_size` adds the ports `i_width` and `i_height`.
 
     On `video` the size is measured instead, and `timing` is a mode, or its name, that must fit.
-    The interface `board` is `stream` for a board's own source and sink. With `score_tap`, the chain
-    has the input `threshold`, and gives the scores that it sees. `control` is a processor's port to
-    the largest regions, and to the registers of a `tunable` circuit, which has AXI4-Lite otherwise.
+    The interface `board` is `stream` for a board's own source and sink; one whose sink is
+    `always_ready` needs no FIFO. With `score_tap`, the chain has the input `threshold`, and gives
+    the scores that it sees. `control` is a processor's port to the largest regions, and to the
+    registers of a `tunable` circuit, which has AXI4-Lite otherwise.
     """
 
     interface: str = "bare"
@@ -38,10 +39,13 @@ class Options:
     timing: Timing | str | None = None
     score_tap: bool = False
     control: str | None = None
+    always_ready: bool = False
 
     def __post_init__(self) -> None:
         if self.interface != "board":
             _check_choice("interface", self.interface, INTERFACES)
+            if self.always_ready:
+                raise InputError("only a board's own sink can be always ready")
         _check_choice("number of lanes", self.lanes, LANES)
         object.__setattr__(self, "lanes", int(self.lanes))
         if self.family is not None:

@@ -34,7 +34,8 @@ class Viewer(wiring.Component):
         self, pipeline: Pipeline, size: tuple[int, int], sample_clocks: int, tunable: bool
     ) -> None:
         self._pipeline, self._size, self._tunable = pipeline, size, tunable
-        self._chain = Chain(pipeline, Options("board", tunable=tunable, size=size, score_tap=True))
+        ports = Options("board", tunable=tunable, size=size, score_tap=True, always_ready=True)
+        self._chain = Chain(pipeline, ports)
         self._controls = Controls(pipeline.threshold, sample_clocks)
         taken = {"i": In(whole_frames(pipeline.input)), "streaming": In(1), "buttons": In(BUTTONS)}
         given = {"live": Out(1), "rising": Out(LANES), "falling": Out(LANES)}
@@ -84,7 +85,6 @@ class Viewer(wiring.Component):
         m.d.comb += [
             source.live.eq(self.live),
             chain.threshold.eq(controls.threshold),
-            chain.o.ready.eq(1),
             painter.outlines.eq(controls.view == View.OVERLAY),
             *copy_fields(source.o, painter.i),
             painter.i.valid.eq(source.o.valid & source.o.ready),

@@ -78,9 +78,8 @@ class Watch(wiring.Component):
         # Widening RGB565 is all that a chain does with that input, so only YUV needs a converter.
         input = "rgb565" if options.format == "rgb565" else pipeline.input
         self._options, self._converts = options, input != options.input
-        self._chain = Chain(
-            replace(pipeline, input=input), Options("board", tunable=tunable, size=size)
-        )
+        ports = Options("board", tunable=tunable, size=size, always_ready=True)
+        self._chain = Chain(replace(pipeline, input=input), ports)
         record, slots = self._chain.r.p.shape(), record_slots(pipeline)
         if "sum_r" in record.members:
             raise InputError("the sums of a region's colours need more RAM than this board has")
@@ -128,7 +127,6 @@ class Watch(wiring.Component):
             recorder.pixels.valid.eq(camera.o.valid & camera.o.ready),
             recorder.pixels.p.word.eq(pixel_word(camera.o.p, self._options.input)),
             *copy_fields(chain.o, recorder.mask),
-            chain.o.ready.eq(1),
         ]
 
         frames = Signal(range(_BLINK_FRAMES))
