@@ -48,7 +48,7 @@ def implement(platform: Any, top: Any, clocks_mhz: Mapping[str, float]) -> Produ
         _TOP,
         emit_src=False,
         script_after_read="; ".join([_AFTER_READ, *keep]),
-        script_after_synth="check -assert",
+        script_after_synth="; ".join([*family.build_steps, "check -assert"]),
         synth_opts=f"{family.build_options} {family.with_dsps}".strip(),
     ).files
     commands = json.loads(files[f"build_{_TOP}.json"])["commands"]

@@ -29,6 +29,7 @@ class Family:
     lvcmos33: dict[str, str]  # a pin's attributes
     pull_up: dict[str, str | int]
     build_options: str = ""  # for Yosys, when it makes a bitstream
+    build_steps: tuple[str, ...] = ()  # and its commands after that one
     with_dsps: str = ""  # Yosys's option to infer DSPs
     without_dsps: str = ""
     # Only a family whose primitives the circuits instantiate has the rest.
@@ -59,8 +60,14 @@ ICE40 = Family(
     },
     lvcmos33={"IO_STANDARD": "SB_LVCMOS"},
     pull_up={"PULLUP": 1},
-    # Eight cells share one clock enable, so with enables a nearly full chip fails to place.
-    build_options="-nodffe",
+    # Eight cells share one enable and one reset, so a nearly full chip can be placed only if those
+    # of few flip-flops become logic. synth_ice40 has no option for that with resets.
+    build_options="-run :map_ffs",
+    build_steps=(
+        "dfflegalize -mince 20 -minsrst 8 -cell $_DFF_?_ 0 -cell $_DFFE_?P_ 0 -cell $_DFF_?P?_ 0"
+        " -cell $_DFFE_?P?P_ 0 -cell $_SDFF_?P?_ 0 -cell $_SDFFCE_?P?P_ 0",
+        "synth_ice40 -run map_ffs:",
+    ),
     with_dsps="-dsp",  # only an UltraPlus's designs hold a `*`, so this is safe on other parts
     block_shapes={2: 2048, 4: 1024, 8: 512, 16: 256},
     dsps=_UP5K.multipliers,
