@@ -70,9 +70,8 @@ class Pipeline:
         """The stages expanded into primitive ones, with the threshold inserted at its phase."""
         parts = [part for stage in self.stages for part in stage.parts(self.threshold)]
         if self.hides:
-            balances = any(s.needs_a_frame_first for s in self.stages if s.phase <= Phase.MASK)
             kind = NetworkFailSafe if self.previous_frame else FailSafe
-            parts.append(kind(self.previous_frame + balances))
+            parts.append(kind(self._frames_before(Phase.MASK)))
         return tuple(sorted([*parts, Threshold(self.threshold)], key=lambda part: part.phase))
 
     def has(self, *names: str) -> bool:
@@ -110,8 +109,13 @@ class Pipeline:
 
     @property
     def passes(self) -> int:
-        """How often a still picture goes through, for the last time to have a frame before it."""
-        return 1 + self.previous_frame + any(stage.needs_a_frame_first for stage in self.stages)
+        """How often a still picture goes through, for the last time to have the frames before."""
+        return 1 + self._frames_before(Phase.PICTURE)
+
+    def _frames_before(self, phase: Phase) -> int:
+        """How many pass until `phase` is right. Each phase waits for the one before to be right."""
+        waiting = {stage.phase for stage in self.stages if stage.needs_a_frame_first}
+        return self.previous_frame + sum(each <= phase for each in waiting)
 
     @property
     def is_network(self) -> bool:

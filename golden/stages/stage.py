@@ -31,7 +31,7 @@ class Stage:
 
     It uses the fields `reads`, and gives those of `writes`, with their bits. Each result depends
     on pixels at most `radius` away. With `remembers` it also depends on earlier frames, and with
-    `needs_a_frame_first` a still picture goes through twice. With `follows_threshold`, its fields
+    `needs_a_frame_first` a still picture goes through again. With `follows_threshold`, its fields
     come from the pipeline's threshold, which a tunable circuit gives it at run time. One that
     `hides` skin for privacy has the whole picture hidden while there is no valid mask.
     """

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TextIO
 import numpy as np
 
 from ..golden import Pipeline
+from ..report.stale import discard
 from ..software.detection import Detection
 from ..software.views import four_panels, overlay
 from ..support.batch import Item
@@ -33,8 +34,9 @@ _ROUNDING = 0.002  # seconds: Matroska stamps frames to the millisecond
 
 
 def endings(pipeline: Pipeline, *keys: str) -> list[str]:
-    """All that a command with these outputs may write after a stem."""
-    more = [_STILL_OVERLAY] * pipeline.has("overlay") + [_REGIONS] * pipeline.has("bbox", "regions")
+    """All that a command with these outputs may write or delete after a stem."""
+    more = [_STILL_OVERLAY] * (pipeline.has("overlay") or pipeline.hides)
+    more += [_REGIONS] * pipeline.has("bbox", "regions")
     keys += ("picture",) * pipeline.has_effect
     exact = [f".{_NAMES[key]}.{form}" for key in keys for form in ("png", "mkv")]
     return [*exact, *_VIEWS.values(), *more]
@@ -42,6 +44,7 @@ def endings(pipeline: Pipeline, *keys: str) -> list[str]:
 
 def save_picture(item: Item, found: Detection | None, **outputs: np.ndarray) -> dict[str, str]:
     outputs |= _effects(found)
+    _discard_unhidden(item, found)
     paths = {
         key: write_png(item.output(f".{_NAMES[key]}.png"), pixels)
         for key, pixels in outputs.items()
@@ -57,6 +60,12 @@ def _effects(found: Detection | None) -> dict[str, np.ndarray]:
     if found and found.picture is not None and found.pipeline.has_effect:
         return {"picture": found.picture}
     return {}
+
+
+def _discard_unhidden(item: Item, found: Detection | None) -> None:
+    """An earlier run's views would show what this one hides, and pass for its own."""
+    if found and found.pipeline.hides:
+        discard(map(item.output, (_VIEWS["panels"], _STILL_OVERLAY)))
 
 
 class Recording(ExitStack):
@@ -84,6 +93,8 @@ class Recording(ExitStack):
     def add(self, found: Detection | None, **outputs: np.ndarray) -> None:
         """The outputs of the video's latest frame. A converter has no `found`."""
         time = self._frames / self._rate if self._rate else self._video.time
+        if not self._frames:
+            _discard_unhidden(self._item, found)
         if found:
             outputs |= _effects(found) | {"overlay": overlay(found)}
         if found and not found.pipeline.hides:  # the panels would show what is hidden

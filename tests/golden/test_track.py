@@ -129,3 +129,11 @@ def test_the_effects_change_only_skin(showing):
 def test_bad_stages_are_refused(stages, reason):
     with pytest.raises(InputError, match=reason):
         run(stages)
+
+
+def test_a_stills_overlay_has_the_boxes_of_its_balanced_picture(root):
+    photo = read_rgb(root / "samples/astronaut.jpg")[::2, ::2]
+    pipeline = load_model(stages=["gray-world", "regions:500", "overlay"])
+    *_, settled = detect_video([photo] * 4, pipeline, order="rgb")
+    drawn = pipeline.predict(photo, "picture")
+    assert np.array_equal(np.dstack([drawn[name] for name in "rgb"]), settled.picture)

@@ -50,3 +50,13 @@ def test_detect_writes_the_hidden_video_and_no_other(cli, clip):
     line = json.loads(Path("out/clip.regions.jsonl").read_text().splitlines()[-1])
     region, meant = line["regions"][0], expected[-1].regions[0]
     assert (region["id"], region["age"], *region["mean_rgb"]) == (*meant[-2:], *meant.mean_rgb)
+
+
+def test_hiding_deletes_an_earlier_runs_views_but_no_input(cli, clip, root):
+    clip("clip.mp4")
+    inputs, views = ("clip.mp4", root / "samples/hopper.jpg"), ("*.panels.mp4", "*.overlay.png")
+    cli("detect", *inputs, "--stage", "bbox", "--stage", "overlay")
+    cli("detect", inputs[1], "out/hopper.overlay.png", "--stage", "blackout")
+    assert [len(list(Path("out").glob(each))) for each in views] == [1, 1]
+    cli("detect", *inputs, "--stage", "blackout")
+    assert not any(any(Path("out").glob(each)) for each in views)
