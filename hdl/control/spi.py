@@ -3,7 +3,7 @@
 from typing import Any
 
 from amaranth import Cat, Module, Signal
-from amaranth.lib import wiring
+from amaranth.lib import cdc, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.tuning import WORD_BITS
@@ -27,7 +27,8 @@ class Spi(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, spi, bus = Module(), self.spi, self.bus
-        sck, idle, mosi = (delayed(m, getattr(spi, n), 2, n) for n in ("sck", "cs_n", "mosi"))
+        sck, idle, mosi = pins = Signal(3)
+        m.submodules.pins = cdc.FFSynchronizer(Cat(spi.sck, spi.cs_n, spi.mosi), pins)
         shifts = delayed(
             m, sck & ~delayed(m, sck, 1, "sck_before") & ~idle, 1, "shifts", reset=True
         )
@@ -44,15 +45,13 @@ class Spi(wiring.Component):
         m.d.comb += [spi.miso.eq(word[-1]), bus.write.eq(1)]
         with m.If(shifts):
             m.d.sync += [word.eq(Cat(bit, word)), count.eq(count + 1)]
-        with m.If(bus.ready):
-            m.d.sync += bus.valid.eq(0)
+        m.d.sync += bus.valid.eq(ends & is_write & ~is_command | bus.valid & ~bus.ready)
         with m.If(delayed(m, bus.valid & bus.ready | ends & ~is_write, 1, "steps", reset=True)):
             m.d.sync += bus.address.eq(bus.address + 1)
         with m.If(has_address & is_command):
             m.d.sync += [bus.address.eq(word), is_write.eq(word[COMMAND_BITS - 3])]
         with m.If(ends):
             m.d.sync += [is_command.eq(0), word.eq(bus.r_data), bus.w_data.eq(word)]
-            m.d.sync += bus.valid.eq(is_write & ~is_command)
         with m.If(idle):
             m.d.sync += [is_command.eq(1), count.eq(COMMAND_BITS)]
         return m
