@@ -16,7 +16,9 @@ _OTHERS: list[tuple[str, str, dict[str, Any]]] = [
     ("icebreaker", "context-small", {}),
     ("ulx3s-25f", "context", {}),
     ("icebreaker", "ellipse", {"design": "camera"}),
+    ("icebreaker", "ellipse regions:256 track", {"design": "camera"}),
     ("ulx3s-25f", "ellipse", {"design": "camera"}),
+    ("ulx3s-25f", "ellipse regions:256 track", {"design": "camera"}),
     ("ulx3s-25f", "box", {"design": "camera", "tunable": True}),
     ("ulx3s-45f", "context", {"design": "camera"}),
 ]
@@ -27,9 +29,12 @@ def builds() -> str:
     return table(["Board", "Design", "Logic", "Block RAMs", "Clock, MHz", "Fmax, MHz"], rows)
 
 
-def _row(board: str, model: str, options: dict[str, Any]) -> list[str]:
+def _row(board: str, words: str, options: dict[str, Any]) -> list[str]:
+    model, *stages = words.split()
     with TemporaryDirectory() as out:
-        built = skingate.build(model, board=board, out=out, **options)
+        built = skingate.build(
+            skingate.load_model(model, stages=stages), board=board, out=out, **options
+        )
     used = {name: "{used:,} of {available:,}".format(**n) for name, n in built.resources.items()}
     if "logic_cells" in used:
         logic = f"{used['logic_cells']} cells"
@@ -37,5 +42,5 @@ def _row(board: str, model: str, options: dict[str, Any]) -> list[str]:
         logic = f"{used['luts']} LUTs, {built.resources['flip_flops']['used']:,} flip-flops"
     flags = (f" --{name}" + f" {value}" * (value is not True) for name, value in options.items())
     fmax = f"{'' if built.timing_met else '**missed:** '}{built.fmax_mhz:.0f}"
-    design = f"`{model}{''.join(flags)}`"
+    design = f"`{' --stage '.join([model, *stages])}{''.join(flags)}`"
     return [f"`{board}`", design, logic, used["block_rams"], f"{built.clock_mhz:g}", fmax]

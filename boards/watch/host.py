@@ -39,6 +39,8 @@ def corner(identity: wire.Identity, at: tuple[int, int] | None) -> tuple[int, in
 
 def grab(host: Host, at: tuple[int, int], advance: Advance) -> tuple[np.ndarray, np.ndarray]:
     """The camera's 16-bit pixels and the mask, for the crop at `at` of one frame."""
+    if not layout.takes_snapshots(host.identity.record_fields):
+        raise InputError("a board with track has no room for snapshots: build one without it")
     _await_camera(host)
     size = _start(host).size
     request = wire.Request.SNAPSHOT, wire.frame_payload(*at)

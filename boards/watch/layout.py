@@ -2,10 +2,17 @@
 
 import numpy as np
 
+from ...golden.stages.region import TrackedRegion
+
 BANKS, BANK_BITS, WORDS = 4, 16, 1 << 14  # the ring buffer: an iCE40UP5K's four large RAMs
 WORD_BYTES = BANKS * BANK_BITS // 8
 PIXELS_PER_WORD = BANKS - 1  # the last bank has their mask bits
 LARGEST_CROP = 256, 192
+
+
+def takes_snapshots(record_fields: int) -> bool:
+    """An iCE40UP5K has room for either a tracker or the logic that stores a crop."""
+    return record_fields != len(TrackedRegion._fields)
 
 
 def crop_size(size: tuple[int, int]) -> tuple[int, int]:

@@ -6,10 +6,12 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...hdl.flops import delayed
+from ...hdl.stages.records import record_fields
 from ...hdl.streams import free_running
 from .. import wire
 from ..link.packets import PAYLOAD
 from .grabber import MASK, ORIGIN, PIXELS, CropGrabber
+from .layout import takes_snapshots
 from .region_logger import HEALTH, RegionLogger
 from .ring_buffer import RingBuffer
 
@@ -17,8 +19,9 @@ from .ring_buffer import RingBuffer
 class Recorder(wiring.Component):
     """The first WATCH or SNAPSHOT on `requests` after a reset says what `replies` carries.
 
-    The two share the ring buffer, so a later request is skipped. `requests` takes a byte a clock.
-    `pixels`, `mask` and `r` are never stalled.
+    The two share the ring buffer, so a later request is skipped. With tracked records, so is every
+    SNAPSHOT, and synthesis removes its logic. `requests` takes a byte a clock. `pixels`, `mask` and
+    `r` are never stalled.
     """
 
     def __init__(
@@ -42,8 +45,9 @@ class Recorder(wiring.Component):
             m.d.sync += [
                 origin.eq(Cat(origin[8:], asked.p.byte)),
                 watching.eq(asked.p.last & (asked.p.kind == wire.Request.WATCH)),
-                grabbing.eq(asked.p.last & (asked.p.kind == wire.Request.SNAPSHOT)),
             ]
+            if takes_snapshots(len(record_fields(self.r.p.shape()))):
+                m.d.sync += grabbing.eq(asked.p.last & (asked.p.kind == wire.Request.SNAPSHOT))
         m.d.comb += [
             grabber.origin.eq(origin),
             grabber.enable.eq(delayed(m, watching | grabbing, 1, "asked", reset=True)),

@@ -117,6 +117,8 @@ def test_watch_prints_ids(run, small, monkeypatch):
     first, second = ([(r["id"], r["age"]) for r in line["regions"]] for line in lines(out))
     assert len(dict(first)) == len(first) > 1
     assert second == [(id, age + 1) for id, age in first]
+    status, _, err = run("a.png", "--port", "sim", "--snapshot", *MODEL, "--stage", "track")
+    assert status == 2 and "no room for snapshots" in err
 
 
 def test_a_running_board_is_joined_at_any_moment(run, device, small):
@@ -350,7 +352,10 @@ def test_at_full_size(power_up, photos, format, stages, at, pixels):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("stages", "format"), [(["open:3"], "rgb565"), ([], "yuv422")])
+@pytest.mark.parametrize(
+    ("stages", "format"),
+    [(["open:3"], "rgb565"), ([], "yuv422"), (["regions:256", "track"], "rgb565")],
+)
 def test_the_fuller_designs_that_the_docs_promise_fit(tmp_path, stages, format):
     model, choices = skingate.load_model(stages=stages), {"camera_format": format}
     built = skingate.build(model, board="icebreaker", design="camera", out=tmp_path, **choices)
