@@ -7,12 +7,13 @@ from stages import HD
 from tables import against, table
 
 from skingate.hdl import Options
+from skingate.hdl.options import CONTROLS
 
 HD_MHZ = 200
 PICTURE = replace(HD, output="picture")
 JOBS = [
     *((f"box {each}", HD, "ecp5", HD_MHZ) for each in ("steady", "regions:rgb", "regions track")),
-    ("box regions", replace(HD, control="axi-lite"), "ecp5", HD_MHZ),
+    *(("box regions", replace(HD, control=each), "ecp5", HD_MHZ) for each in CONTROLS),
     *((f"box {each}", PICTURE, "ecp5", HD_MHZ) for each in ("tint", "pixelate:16", "blackout")),
     ("context regions track", Options("video", timing="1280x720p60", family="ecp5"), "ecp5", 74.25),
     (
