@@ -18,6 +18,7 @@ TABLES = {
     "calls": commands.calls,
     "simulators": software.simulators,
     "detect": software.detect,
+    "rules": software.rules,
     "trainer": trainer.trainer,
     "headline": cores.headline,
     "lanes": cores.lanes,

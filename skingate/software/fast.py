@@ -5,13 +5,18 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..golden import Ellipse, Pipeline, Table
+from ..golden import Ellipse, Pipeline, Rule, Table
 from ..golden.pipeline import Run
 from ..golden.pixels import Pixels
 from ..golden.stages import Phase, Planes, Stage
+from ..golden.stages.morphology import Dilate, Erode
+from .rules import bounds_of, score_by_memo
+from .spaces import ORDERS, converted
 
 _STRIP = 1 << 18  # pixels at a time, so that temporaries stay in the processor's cache
-_YCRCB = ("y", "cr", "cb")
+_RULE_STRIPS = 8  # at once: OpenCV does most of a rule's work, and each call wakes its threads
+_YCRCB = ORDERS["ycrcb"]
+_MORPHOLOGY: dict[type, Any] = {Erode: cv2.erode, Dilate: cv2.dilate}
 
 
 class FastRun(Run):
@@ -30,6 +35,8 @@ class FastRun(Run):
         return super().step(rgb)
 
     def _apply(self, part: Stage, planes: Pixels, memory: dict[str, Any]) -> Planes:
+        if morphology := _MORPHOLOGY.get(type(part)):
+            return {"skin": morphology(planes["skin"], np.ones((2 * part.radius + 1,) * 2))}
         strips = _strips(self._rgb)
         if part.remembers or not part.radius or len(strips) == 1:
             return super()._apply(part, planes, memory)
@@ -52,7 +59,7 @@ class FastRun(Run):
         if not by_colour:
             return super()._score(planes)
         score = np.empty(planes.shape, np.uint8)
-        for rows in _strips(rgb):
+        for rows in _strips(rgb, _RULE_STRIPS if isinstance(pipeline.engine, Rule) else 1):
             strip = {name: plane[rows] for name, plane in planes.items()}
             self._score_strip(rgb[rows], Pixels(strip, planes.standard), score[rows])
         return score
@@ -61,8 +68,14 @@ class FastRun(Run):
         engine = self.pipeline.engine
         if isinstance(engine, Ellipse) and engine.luma is None:
             # Cr and Cb lie side by side, so that read as one word they are the address [cb, cr].
-            address = _ycrcb(rgb)[..., 1:].view("<u2")[..., 0]
+            address = converted(rgb, "ycrcb")[..., 1:].view("<u2")[..., 0]
             engine.plane.take(address, out=score, mode="wrap")  # the mode that checks least
+            return
+        if isinstance(engine, Rule):
+            if bounds := bounds_of(engine):
+                bounds.score(rgb, score)
+            else:
+                score_by_memo(engine, rgb, score, self.pipeline.per_pixel.score)
             return
         if "y" not in pixels:
             pixels.update(_planes(rgb))
@@ -72,16 +85,10 @@ class FastRun(Run):
             score[:] = super()._score(pixels)
 
 
-def _ycrcb(rgb: np.ndarray) -> np.ndarray:
-    if rgb.strides[2] < 0:  # a reversed view of BGR, which OpenCV would first copy
-        return cv2.cvtColor(rgb[..., ::-1], cv2.COLOR_BGR2YCrCb)
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)
-
-
 def _planes(rgb: np.ndarray) -> Planes:
     planes = np.empty((3, *rgb.shape[:2]), np.uint8)
     for rows in _strips(rgb):
-        cv2.split(_ycrcb(rgb[rows]), list(planes[:, rows]))
+        cv2.split(converted(rgb[rows], "ycrcb"), list(planes[:, rows]))
     return dict(zip(_YCRCB, planes, strict=True))
 
 
@@ -94,6 +101,6 @@ def _address(table: Table, pixels: Pixels) -> np.ndarray:
     return address
 
 
-def _strips(rgb: np.ndarray) -> list[slice]:
-    rows = max(1, _STRIP // rgb.shape[1])
+def _strips(rgb: np.ndarray, at_once: int = 1) -> list[slice]:
+    rows = max(1, at_once * _STRIP // rgb.shape[1])
     return [slice(top, top + rows) for top in range(0, len(rgb), rows)]
