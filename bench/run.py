@@ -7,6 +7,7 @@ import cores
 import models
 import networks
 import products
+import simulators
 import software
 import stages
 import trainer
@@ -16,7 +17,8 @@ import boards
 TABLES = {
     "commands": commands.commands,
     "calls": commands.calls,
-    "simulators": software.simulators,
+    "simulators": simulators.simulators,
+    "verilator": simulators.verilator,
     "detect": software.detect,
     "rules": software.rules,
     "trainer": trainer.trainer,

@@ -1,4 +1,4 @@
-"""Simulators side by side, and the software detector."""
+"""The software detector, against OpenCV."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,20 +15,6 @@ from tables import against, table
 import skingate
 from skingate.golden import Ellipse, Pipeline
 from skingate.models import load_model
-from skingate.sim import Bench
-
-
-def simulators() -> str:
-    rates = {}
-    for simulator, side in (("amaranth", 150), ("compiled", 4096)):
-        frame = np.random.default_rng(0).integers(0, 256, (side, side, 3), np.uint8)
-        with Bench(load_model("box"), simulator=simulator) as bench:
-            bench.send(frame)
-        assert not bench.result.mismatches
-        rates[simulator] = bench.result.cycles / bench.result.sim_seconds
-    times = against(rates["compiled"] / rates["amaranth"], 1000)
-    row = (*(f"{rate:,.0f}" for rate in rates.values()), times)
-    return table(("`amaranth`, cycles/s", "`compiled`, cycles/s", "Ratio"), [row])
 
 
 def detect() -> str:

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 import numpy as np
 
 from ..hdl import Design
-from .compiled import addresses, compile_model, exported_source, load_model
+from .compiled import addresses, load_model
+from .compilers import compile_design
 from .simulator import Columns, port_type
 
 _CLOCK_BITS = 3  # a byte says which of up to eight clocks rise
@@ -23,8 +24,7 @@ class Clocked:
         assert len(clocks) <= 1 << _CLOCK_BITS
         self.design, self._clocks = design, list(clocks)
         self._cleanup = ExitStack()
-        library = compile_model(design, *exported_source(design), "-O2", clocks)
-        self._library, self._model = load_model(library, self._cleanup)
+        self._library, self._model = load_model(compile_design(design, clocks), self._cleanup)
         self._library.play.restype = ctypes.c_size_t
         self._inputs = {name: at for at, name in enumerate(design.inputs)}
         self._watched = {name: list(design.outputs).index(name) for name in watched}
@@ -36,7 +36,7 @@ class Clocked:
 
     def hold(self, name: str, level: int) -> None:
         """Set an input, until it is set or driven again."""
-        word = int(level).to_bytes(8, "little")
+        word = ctypes.c_uint64(int(level))
         self._library.hold(self._model, ctypes.c_size_t(self._inputs[name]), word)
 
     def play(

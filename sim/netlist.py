@@ -13,6 +13,7 @@ from ..support.errors import ToolError
 from ..support.families import FAMILIES, ICE40
 from ..support.tools import run_tool, tool_identity
 from .compiled import Compiled
+from .compilers.cxxrtl import compile_model
 from .primitives import with_models
 
 # Elsewhere Yosys's models are a second opinion. It has none of the first two, and takes minutes
@@ -49,13 +50,12 @@ class Netlist(Compiled):
     """Synthesises the design for its family, and runs the cells. There are no delays."""
 
     batch = 1 << 14
-    optimisation = "-O1"
 
     def __init__(self, design: Design) -> None:
         self.family = design.family or ICE40.name
         super().__init__(replace(design, family=self.family))
 
-    def source(self) -> tuple[dict[str, str], str]:
+    def compile(self) -> Path:
         family = self.family
         netlist = synthesise(self.design, family)
         _refuse_unmodelled(netlist.module, family)
@@ -65,7 +65,8 @@ class Netlist(Compiled):
             f"hierarchy -check -top {self.design.name}"
         )
         cells = {cell["type"] for cell in netlist.module["cells"].values()}
-        return {"design.v": with_models(netlist.verilog, cells & _OUR_MODELS)}, read
+        files = {"design.v": with_models(netlist.verilog, cells & _OUR_MODELS)}
+        return compile_model(self.design, files, read, is_large=True)
 
 
 def synthesise(design: Design, family: str) -> Synthesised:

@@ -12,7 +12,8 @@ from typing import Any
 from ...support.cache import cached
 from ...support.errors import InputError, ToolError
 from ...support.tools import run_tool, tool_identity
-from ..compiled import compile_model, load_model, run_model
+from ..compiled import load_model, run_model
+from ..compilers.cxxrtl import compile_model
 from ..simulator import Columns
 from .harness import Harness
 from .module import Module, Port, Unreadable, no_model, refuse_unknown_modules
@@ -37,7 +38,7 @@ tee -o check.txt check
 write_json dut.json
 write_rtlil dut.il
 """
-_LARGE = 2_000  # cells, above which the compiler's last effort costs more than it gains
+_LARGE = 2_000  # cells
 
 
 class CompiledModule(Module):
@@ -99,9 +100,10 @@ class CompiledModule(Module):
     def _compile(self, harness: Harness, verilog: str) -> Path:
         files = {"dut.il": (self._folder / "dut.il").read_text(), "harness.v": verilog}
         read = "read_rtlil dut.il; read_verilog harness.v; hierarchy -top skingate_harness"
-        effort = "-O1" if len(self._cells) > _LARGE else "-O2"
         rising_only = all(map(_is_rising_only, self._cells))
-        return compile_model(harness, files, read, effort, rising_only=rising_only)
+        return compile_model(
+            harness, files, read, len(self._cells) > _LARGE, rising_only=rising_only
+        )
 
 
 # Yosys's own reader takes a name such as `u.x` for a new wire, and only warns.

@@ -18,7 +18,7 @@ _TOOLS = (
     ("openFPGALoader", "--program, ECP5 and Gowin", False),
     ("c++", "--sim compiled or netlist, --port sim", False),
     ("iverilog", "--sim cocotb", False),
-    ("verilator", "--sim cocotb-verilator", False),
+    ("verilator", "faster large circuits, --sim cocotb-verilator", False),
 )
 _PACKAGES = ("skingate", "amaranth", "numpy", "pillow", "cocotb", "torch", "transformers")
 _EXTRAS = {"cocotb": "--sim cocotb", "torch": "Training a network", "transformers": "label"}
