@@ -118,6 +118,11 @@ class Pipeline:
         return self.previous_frame + sum(each <= phase for each in waiting)
 
     @property
+    def remembers(self) -> bool:
+        """Whether a frame's results depend on the frames before it."""
+        return self.previous_frame or any(each.remembers for each in (*self.stages, *self.parts))
+
+    @property
     def is_network(self) -> bool:
         return isinstance(self.engine, Network)
 

@@ -3,7 +3,7 @@
 import argparse
 import itertools
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
@@ -36,6 +36,7 @@ SIDES = ("hardware", "software", "difference")
 REPORT, TRACE = "report.html", "trace.vcd"
 
 Compare = Callable[[np.ndarray], Comparison]
+Timed = tuple[np.ndarray, Fraction]
 
 
 class Comparing:
@@ -77,24 +78,23 @@ class Comparing:
 
     @property
     def most_circuits(self) -> int:
-        """How many the batch could keep busy. A video's frames depend on each other."""
-        sources = self._inputs.sources
-        return 1 if any(map(is_video, sources)) else min(core_count(), len(sources))
+        """How many the batch could keep busy."""
+        if self._has_video:
+            return 1 if self._pipeline.remembers else core_count()
+        return min(core_count(), len(self._inputs.sources))
+
+    @property
+    def _has_video(self) -> bool:
+        return any(map(is_video, self._inputs.sources))
 
     def run(self, targets: Sequence[Target], check: Check = any_size) -> None:
-        """The targets take the pictures in turn, while other threads read and write them.
+        """The targets take the pictures or frames in turn, while other threads read and write them.
 
         `check` is for a limit that only the hardware itself could tell.
         """
         self._report = Report(self._pipeline)
         fitting = (each for each in self._pictures if self._inputs.fits(*each, check))
-        jobs = zip(itertools.cycle(targets), fitting)
-        # One target stays in this thread, so that Ctrl-C reaches a wait on a board's port.
-        compared = (
-            parallel_map(self._compare, jobs, len(targets))
-            if len(targets) > 1
-            else (self._compare(job) for job in jobs)
-        )
+        compared = _in_turn(targets[:1] if self._has_video else targets, self._compare, fitting)
 
         def left_to_do() -> Iterator[Callable[[], dict[str, Any]]]:
             for item, opened, picture in compared:
@@ -103,7 +103,7 @@ class Comparing:
                 if self._size and fitted_size(given, self._size) != given:
                     entry.fitted_from = given
                 if picture is None:
-                    recorded = self._record(item, opened, entry, targets[0].start_video())
+                    recorded = self._record(item, opened, entry, targets)
                     yield partial(dict, _figures(entry) | recorded)
                 else:
                     rgb, comparison = picture
@@ -128,21 +128,27 @@ class Comparing:
         return self._inputs.conclude(replace(verdict, figures=figures, lines=lines))
 
     def _compare(
-        self, job: tuple[Target, tuple[Item, Any]]
+        self, target: Target, job: tuple[Item, Any]
     ) -> tuple[Item, Any, tuple[np.ndarray, Comparison] | None]:
         """An input, and unless it is a video, the picture that was sent and what came of it."""
-        target, (item, opened) = job
+        item, opened = job
         if isinstance(opened, Video):
             return item, opened, None
         rgb = fitted(opened, self._size)
         return item, opened, (rgb, target.compare(rgb))
 
-    def _record(self, item: Item, video: Video, entry: Entry, compare: Compare) -> dict[str, Any]:
-        with Recording(item, video, self._rate) as recording:
-            for frame in self._inputs.frames(video, self._most_frames):
-                rgb = fitted(frame, self._size)
-                comparison = compare(rgb)
-                recording.add(self._show(entry, rgb, comparison), **sides(comparison))
+    def _record(
+        self, item: Item, video: Video, entry: Entry, targets: Sequence[Target]
+    ) -> dict[str, Any]:
+        def run(compare: Compare, frame: Timed) -> tuple[np.ndarray, Comparison, Fraction]:
+            rgb = fitted(frame[0], self._size)
+            return rgb, compare(rgb), frame[1]
+
+        frames = ((each, video.time) for each in self._inputs.frames(video, self._most_frames))
+        compared = _in_turn([each.start_video() for each in targets], run, frames)
+        with Recording(item, video, self._rate) as recording, closing(compared):
+            for rgb, comparison, time in compared:
+                recording.add(self._show(entry, rgb, comparison), time, **sides(comparison))
         entry.files = _outputs(recording.figures)
         return recording.figures
 
@@ -156,6 +162,16 @@ class Comparing:
             found = replace(found, mask=comparison.hardware) if comparison.is_mask else found
         entry.add(rgb, comparison, found, planes)
         return found
+
+
+def _in_turn[W, T, R](
+    workers: Sequence[W], work: Callable[[W, T], R], items: Iterable[T]
+) -> Generator[R]:
+    """A lone worker stays in this thread, so that Ctrl-C reaches a wait on a board's port."""
+    jobs = (partial(work, *each) for each in zip(itertools.cycle(workers), items))
+    if len(workers) == 1:
+        return (job() for job in jobs)
+    return parallel_map(operator.call, jobs, len(workers))
 
 
 def batch_of(

@@ -67,7 +67,7 @@ class Detecting:
         with Recording(item, video, self._rate) as recording:
             for rgb in self._inputs.frames(video, self._most_frames):
                 found = Detection.of(self._pipeline, rgb, run.step(rgb))
-                recording.add(found, mask=found.mask)
+                recording.add(found, video.time, mask=found.mask)
                 pixels += found.mask.size
                 skin += int(np.count_nonzero(found.mask))
         return recording.figures | {"pixels": pixels, "skin_pixels": skin}

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TextIO
 import numpy as np
 
 from ..golden import Pipeline
-from ..report.stale import discard
 from ..software.detection import Detection
 from ..software.views import four_panels, overlay
 from ..support.batch import Item
@@ -65,6 +64,8 @@ def _effects(found: Detection | None) -> dict[str, np.ndarray]:
 def _discard_unhidden(item: Item, found: Detection | None) -> None:
     """An earlier run's views would show what this one hides, and pass for its own."""
     if found and found.pipeline.hides:
+        from ..report.stale import discard  # the report is slow to load
+
         discard(map(item.output, (_VIEWS["panels"], _STILL_OVERLAY)))
 
 
@@ -77,7 +78,7 @@ class Recording(ExitStack):
     def __init__(self, item: Item, video: Video, rate: Fraction | None) -> None:
         super().__init__()
         self._item, self._video, self._rate = item, video, rate
-        self._frames, self._start = 0, video.time
+        self._frames, self._start, self._last = 0, video.time, video.time
         self._paths: dict[str, str] = {}
         self._videos: dict[str, VideoWriter] = {}
         self._regions: TextIO | None = None
@@ -85,14 +86,15 @@ class Recording(ExitStack):
     @property
     def figures(self) -> dict[str, object]:
         rate = self._rate or self._video.rate or DEFAULT_RATE
-        periods, length = self._frames - 1, self._video.time - self._start
+        periods, length = self._frames - 1, self._last - self._start
         if not self._rate and length > 0 and abs(length - periods / rate) > _ROUNDING:
             rate = periods / length  # the frames do not keep to the stated rate, so give their mean
         return {"frames": self._frames, "fps": float(rate), **self._paths}
 
-    def add(self, found: Detection | None, **outputs: np.ndarray) -> None:
-        """The outputs of the video's latest frame. A converter has no `found`."""
-        time = self._frames / self._rate if self._rate else self._video.time
+    def add(self, found: Detection | None, time: Fraction, **outputs: np.ndarray) -> None:
+        """The outputs of the next frame, which the video has at `time`. A converter finds none."""
+        self._last = time
+        time = self._frames / self._rate if self._rate else time
         if not self._frames:
             _discard_unhidden(self._item, found)
         if found:

@@ -13,7 +13,6 @@ def mask_only(pipeline: Pipeline) -> Pipeline:
 
 def reach(pipeline: Pipeline) -> int | None:
     """How far away the pixels behind a result lie, or None if a crop does not hold them all."""
-    parts = mask_only(pipeline).parts
-    if not pipeline.per_pixel.is_per_pixel or any(part.remembers for part in parts):
+    if not pipeline.per_pixel.is_per_pixel or mask_only(pipeline).remembers:
         return None
     return pipeline.radius

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -57,6 +58,22 @@ def test_a_batch_is_shared_among_circuits(cli, photo, rgb, wrong_software, monke
         assert np.array_equal(
             read(f"{index}.hw.png") > 0, skingate.detect(frame, "box", order="rgb")
         )
+
+
+@pytest.mark.parametrize("options", ["--stage regions", "--stage gray-world"])
+def test_a_video_gives_the_same_files_on_any_number_of_cores(cli, clip, monkeypatch, options):
+    path, found = clip(), []
+    for cores in 1, 4:
+        monkeypatch.setattr("skingate.cli.comparing.core_count", lambda cores=cores: cores)
+        ran = cli("compare", path, "--model", "box", *options.split(), "--json", "--out", cores)
+        (file,) = ran.json["files"]
+        assert (ran.status, file["frames"], file["fps"]) == (0, 6, 30)
+        with av.open(file["hardware"]) as video:
+            frames = [(each.time, each.to_ndarray().tobytes()) for each in video.decode()]
+        found.append(
+            (frames, file["skin_share"], [*map(Path.read_text, Path(str(cores)).glob("*.jsonl"))])
+        )
+    assert found[0] == found[1]
 
 
 def test_a_batch_of_many_sizes_goes_on_past_a_bad_file(cli, photo, rgb):
