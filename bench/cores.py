@@ -13,10 +13,12 @@ PARTS = ("hx8k", "up5k", "ecp5")
 HEADINGS = ("Cells", "Block RAMs", "HX8K MHz", "MHz per cell", "UP5K MHz", "ECP5 MHz")
 # HX8K MHz, MHz per cell, UP5K MHz, ECP5 MHz
 TARGETS = {
-    "ycbcr": (231, 0.45, 82, 320),
-    "box": (231, 0.70, 90, 320),
+    "ycbcr": (231, 0.56, 82, 320),
+    "box": (250, 0.86, 90, 320),
     "ellipse": (200, 0.30, 75, 250),
 }
+# Each of its six bounds takes logic.
+OTHERS = {"hsv-bounds": load_model(in_range=("hsv", (3, 48, 80), (20, 200, 250)))}
 STREAM_SHARE = 0.9
 UHD_120_MPIXELS = 1188
 # Other projects' cores by the same method; recorded here, not rebuilt. Cells, then MHz by part.
@@ -33,7 +35,7 @@ def measured(jobs: list[tuple[str, Options, str]]) -> list[Figures]:
     designs = []
     for words, options, _ in jobs:
         model, *stages = words.split()
-        designs.append(top_level(load_model(model, stages=stages), options))
+        designs.append(top_level(load_model(OTHERS.get(model, model), stages=stages), options))
     for design in designs:
         design.verilog()  # Amaranth is not thread-safe; the tools that follow are other processes
     with ThreadPoolExecutor(cpu_count()) as pool:

@@ -100,15 +100,19 @@ def reciprocals(numerator: int) -> np.ndarray:
     return np.rint(np.append(0, (numerator << HSV_SHIFT) / np.arange(1, 256))).astype(np.int32)
 
 
+def quotient(top: np.ndarray, bottom: np.ndarray, scale: int) -> np.ndarray:
+    """scale * top / bottom, as OpenCV rounds it."""
+    return (top * reciprocals(scale)[bottom] + (1 << HSV_SHIFT - 1)) >> HSV_SHIFT
+
+
 def hsv(rgb: np.ndarray | Planes) -> Planes:
     """OpenCV's H (0 to 179, half the angle), S and V."""
     r, g, b = planes(rgb)
-    half = 1 << HSV_SHIFT - 1
     v = np.maximum(np.maximum(r, g), b)
     spread = v - np.minimum(np.minimum(r, g), b)
-    s = (spread * reciprocals(255)[v] + half) >> HSV_SHIFT
+    s = quotient(spread, v, 255)
     turn = np.where(v == r, g - b, np.where(v == g, b - r + 2 * spread, r - g + 4 * spread))
-    h = (turn * reciprocals(HUE_STEPS // 6)[spread] + half) >> HSV_SHIFT
+    h = quotient(turn, spread, HUE_STEPS // 6)
     h = np.where(h < 0, h + HUE_STEPS, h)
     return h.astype(np.uint8), s.astype(np.uint8), v.astype(np.uint8)
 

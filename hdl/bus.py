@@ -1,13 +1,22 @@
 """The bus between a processor's port and the registers."""
 
+from collections.abc import Mapping
+from functools import reduce
+from itertools import batched
+from operator import or_
+
+from amaranth import Module, Mux, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..golden.tuning import WORD_BITS
+from .flops import delayed
+
+READ_LATENCY = 3  # of `read_word`
 
 
 def register_bus(words: int) -> wiring.Signature:
-    """A write happens when `valid`, `write` and `ready` are high. `r_data` follows `address`."""
+    """A write is offered with `valid` and `write`, until `ready`. `r_data` follows `address`."""
     return wiring.Signature(
         {
             "valid": Out(1),
@@ -18,3 +27,15 @@ def register_bus(words: int) -> wiring.Signature:
             "r_data": In(WORD_BITS),
         }
     )
+
+
+def selects(m: Module, address: Value, word: int) -> Value:
+    """A clock late."""
+    return delayed(m, address == word, 1, "selected")
+
+
+def read_word(m: Module, address: Value, words: Mapping[int, Value]) -> Value:
+    """The word at `address`, or zero. They may lie far apart, so each clock has one LUT."""
+    chosen = [Mux(selects(m, address, at), word, 0) for at, word in words.items()]
+    pairs = (delayed(m, reduce(or_, pair), 1, "pair") for pair in batched(chosen, 2, strict=False))
+    return delayed(m, reduce(or_, pairs), 1, "word")

@@ -63,6 +63,7 @@ class Cascade(wiring.Component):
             records=self.records,
             is_fixed=bool(options.size),
             is_raster=options.interface == "video",
+            family=options.family,
         )
         self.circuits: list[StageCircuit] = []
         self._names: list[str] = []

@@ -1,8 +1,8 @@
-"""Two multiplications that share a factor, packed into one DSP."""
+"""A DSP: for one product, or for two that share a factor."""
 
 from typing import Any
 
-from amaranth import Cat, ClockSignal, Const, Instance, Module, Mux, Signal, Value
+from amaranth import Cat, ClockSignal, Const, Instance, Module, Mux, Shape, Signal, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -11,7 +11,28 @@ from .family import is_ultraplus, primitives_for
 from .flops import delayed
 from .pins import fitted, pin_by_pin
 
-_ECP5_BITS = 18
+ECP5_BITS = 18
+
+
+class Multiplier(wiring.Component):
+    """`p` is `a * b`, all signed, 3 clocks later. It takes a pair a clock.
+
+    It is one MULT18X18D on an ECP5, and one `*` elsewhere.
+    """
+
+    latency = 3
+
+    a: In(signed(ECP5_BITS))
+    b: In(signed(ECP5_BITS))
+    p: Out(signed(2 * ECP5_BITS))
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        if primitives_for(platform) is ECP5:
+            m.d.comb += self.p.eq(_mult18x18d(m, self.a, self.b, is_signed=True))
+        else:
+            m.d.comb += self.p.eq(delayed(m, self.a * self.b, self.latency, "product"))
+        return m
 
 
 class DualMultiplier(wiring.Component):
@@ -25,7 +46,7 @@ class DualMultiplier(wiring.Component):
     """
 
     def __init__(self, a_bits: int, w_bits: int, in_logic: bool = False, latency: int = 3) -> None:
-        if not (0 < a_bits <= 8 and 0 < w_bits <= 7 and a_bits + 2 * w_bits <= _ECP5_BITS):
+        if not (0 < a_bits <= 8 and 0 < w_bits <= 7 and a_bits + 2 * w_bits <= ECP5_BITS):
             raise ValueError(f"factors of {a_bits} and {w_bits} bits do not fit one DSP")
         self.in_logic, self.p_bits, self.latency = in_logic, a_bits + w_bits, latency
         # Not an ArrayLayout: Yosys 0.71's ABC9 takes its wire "w[1]" for bit 1 of the wire "w".
@@ -94,20 +115,27 @@ class DualMultiplier(wiring.Component):
 
     def _mult18x18d(self, m: Module) -> Value:
         """The weights lie a product's width apart in one operand, so their products do not mix."""
-        output = Signal(2 * _ECP5_BITS)
-        m.submodules.dsp = Instance(
-            "MULT18X18D",
-            **{f"p_REG_{each}_CLK": "CLK0" for each in ("INPUTA", "INPUTB", "PIPELINE", "OUTPUT")},
-            **{f"i_{pin}": Const(0) for pin in ("SIGNEDA", "SIGNEDB", "SOURCEA", "SOURCEB")},
-            **pin_by_pin("i_A", self.a, _ECP5_BITS),
-            **pin_by_pin("i_B", Cat(fitted(self.w[0], self.p_bits), self.w[1]), _ECP5_BITS),
-            **pin_by_pin("i_C", Cat(), _ECP5_BITS),
-            **pin_by_pin("o_P", output),
-            i_CLK0=ClockSignal(),
-            i_CE0=Const(1),
-            i_RST0=Const(0),
-        )
-        return output[: 2 * self.p_bits]
+        weights = Cat(fitted(self.w[0], self.p_bits), self.w[1])
+        return _mult18x18d(m, self.a, weights, is_signed=False)[: 2 * self.p_bits]
+
+
+def _mult18x18d(m: Module, a: Value, b: Value, is_signed: bool) -> Value:
+    """With its three registers."""
+    output = Signal(Shape(2 * ECP5_BITS, is_signed))
+    m.submodules.dsp = Instance(
+        "MULT18X18D",
+        **{f"p_REG_{each}_CLK": "CLK0" for each in ("INPUTA", "INPUTB", "PIPELINE", "OUTPUT")},
+        **{f"i_SIGNED{side}": Const(is_signed) for side in "AB"},
+        **{f"i_SOURCE{side}": Const(0) for side in "AB"},
+        **pin_by_pin("i_A", a, ECP5_BITS),
+        **pin_by_pin("i_B", b, ECP5_BITS),
+        **pin_by_pin("i_C", Cat(), ECP5_BITS),
+        **pin_by_pin("o_P", output),
+        i_CLK0=ClockSignal(),
+        i_CE0=Const(1),
+        i_RST0=Const(0),
+    )
+    return output
 
 
 def _registered(m: Module, value: Value, name: str) -> Signal:

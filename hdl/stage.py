@@ -35,6 +35,7 @@ class StageConfig:
     records: data.StructLayout | None = None
     is_fixed: bool = False
     is_raster: bool = False
+    family: str | None = None
 
     @property
     def line_beats(self) -> int:

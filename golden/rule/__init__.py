@@ -13,7 +13,7 @@ from ..pixels import Pixels
 from .evaluate import evaluate
 from .syntax import RuleError, Step, parse
 
-_OPENCV_ORDER = {"ycrcb": ("y", "cr", "cb"), "hsv": ("h", "s", "v")}
+OPENCV_ORDERS = {"ycrcb": ("y", "cr", "cb"), "hsv": ("h", "s", "v"), "bgr": ("b", "g", "r")}
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,9 @@ class Rule:
     @classmethod
     def in_range(cls, space: str, lo: Sequence[int], hi: Sequence[int]) -> Rule:
         """The mask of cv2.inRange, with bounds in OpenCV's channel order."""
-        names = _OPENCV_ORDER.get(space.lower())
+        names = OPENCV_ORDERS.get(space.lower())
         if names is None:
-            raise InputError(f"unknown range space {space!r}: choose ycrcb or hsv")
+            raise InputError(f"unknown range space {space!r}: choose ycrcb, hsv or bgr")
         for bound in (lo, hi):
             if len(bound) != 3 or not all(isinstance(each, Integral) for each in bound):
                 raise InputError(f"a bound is three whole numbers ({', '.join(names)}): {bound!r}")

@@ -9,6 +9,7 @@ from amaranth.lib.wiring import Out
 
 from ...golden.region_registers import ALL_WORDS
 from ...golden.tuning import MOST_WORDS
+from ..bus import READ_LATENCY
 from ..flops import delayed
 from ..options import Options
 from ..streams import forward
@@ -25,7 +26,8 @@ class Control(wiring.Component):
 
     def __init__(self, options: Options, record: data.StructLayout | None) -> None:
         self.bank = RegionBank(record) if record else None
-        words, latency = (ALL_WORDS, RegionBank.read_latency) if record else (MOST_WORDS, 1)
+        words = ALL_WORDS if record else MOST_WORDS
+        latency = RegionBank.read_latency if record else READ_LATENCY
         self._port = "spi" if options.control == "spi" else "s_axil"
         self._slave = Spi(words) if self._port == "spi" else AxiLite(words, latency)
         self.ports = {self._port: self._slave.signature.members[self._port]}

@@ -25,7 +25,7 @@ def axi_lite(words: int) -> wiring.Signature:
 
 
 class AxiLite(wiring.Component):
-    """The slave `s_axil`, which drives `bus`. One access at a time, in four clocks or more.
+    """The slave `s_axil`, which drives `bus`. One access at a time, in seven clocks or more.
 
     Registers take whole words: a write of part of one changes nothing, and answers SLVERR.
     """
@@ -38,27 +38,27 @@ class AxiLite(wiring.Component):
         m, axi, bus = Module(), self.s_axil, self.bus
         idle, writing = Signal(init=1), Signal()
         read_last = Signal()  # reads and writes take turns, so that neither starves
-        has_write = axi.awvalid & axi.wvalid
-        is_write, whole = has_write & (read_last | ~axi.arvalid), axi.wstrb.all()
-        is_read = delayed(m, axi.arready, self._read_latency, "is_read", reset=True)
-        answered = axi.bvalid & axi.bready | axi.rvalid & axi.rready
+        # The master may lie far away, so its wishes pass a register before anything is decided.
+        has_write = delayed(m, axi.awvalid & axi.wvalid, 1, "has_write", reset=True)
+        has_read = delayed(m, axi.arvalid, 1, "has_read", reset=True)
+        answers = axi.bvalid & axi.bready | axi.rvalid & axi.rready
+        is_write, whole = has_write & (read_last | ~has_read), axi.wstrb.all()
+        is_read = delayed(m, axi.arready, 1 + self._read_latency, "is_read", reset=True)
         m.d.comb += [bus.write.eq(1), axi.rresp.eq(_OKAY), axi.wready.eq(axi.awready)]
         m.d.sync += [
-            idle.eq(idle & ~has_write & ~axi.arvalid | answered),
+            idle.eq(idle & ~has_write & ~has_read | delayed(m, answers, 1, "answered", reset=True)),
             axi.awready.eq(idle & is_write),
-            axi.arready.eq(idle & axi.arvalid & ~is_write),
+            axi.arready.eq(idle & has_read & ~is_write),
             read_last.eq(axi.arready | read_last & ~axi.awready),
-            writing.eq(idle & is_write | writing & ~bus.ready),
-            bus.valid.eq(idle & is_write & whole | bus.valid & ~bus.ready),
-            axi.bvalid.eq(writing & bus.ready | axi.bvalid & ~axi.bready),
+            writing.eq(axi.awready | writing & bus.valid),
+            bus.valid.eq(axi.awready & whole | bus.valid & ~bus.ready),
+            axi.bvalid.eq(writing & ~bus.valid | axi.bvalid & ~axi.bready),
             axi.rvalid.eq(is_read | axi.rvalid & ~axi.rready),
         ]
-        with m.If(idle):
-            m.d.sync += [
-                bus.address.eq(Mux(is_write, axi.awaddr, axi.araddr)[2:]),
-                bus.w_data.eq(axi.wdata),
-                axi.bresp.eq(Mux(whole, _OKAY, _SLAVE_ERROR)),
-            ]
+        with m.If(axi.awready | axi.arready):
+            m.d.sync += bus.address.eq(Mux(axi.awready, axi.awaddr, axi.araddr)[2:])
+        with m.If(axi.awready):
+            m.d.sync += [bus.w_data.eq(axi.wdata), axi.bresp.eq(Mux(whole, _OKAY, _SLAVE_ERROR))]
         with m.If(is_read):
             m.d.sync += axi.rdata.eq(bus.r_data)
         return m

@@ -5,10 +5,11 @@ its range and the clock at which it is ready. `Schedule` then emits only the nod
 needs, with the delays that line them up.
 """
 
-from .adders import add, inverted
-from .conditions import all_of, any_of, at_least, negate, settled
-from .node import Node, Setting, constant, shift_right
-from .operations import clamp, maximum, minimum, multiply, select
+from .adders import add, add_with_carry, inverted
+from .block_rom import roms
+from .conditions import all_of, any_of, at_least, differ, negate, settled
+from .node import Node, Setting, constant, low_bits, shift_right
+from .operations import clamp, maximum, minimum, multiply, multiply_in_dsps, select
 from .schedule import Schedule
 from .sum import Sum
 from .tables import lookup, nearly_linear, tabulate
@@ -19,18 +20,23 @@ __all__ = [
     "Setting",
     "Sum",
     "add",
+    "add_with_carry",
     "all_of",
     "any_of",
     "at_least",
     "clamp",
     "constant",
+    "differ",
     "inverted",
     "lookup",
+    "low_bits",
     "maximum",
     "minimum",
     "multiply",
+    "multiply_in_dsps",
     "nearly_linear",
     "negate",
+    "roms",
     "select",
     "settled",
     "shift_right",

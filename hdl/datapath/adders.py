@@ -1,41 +1,42 @@
 """One registered adder, shaped for a carry chain."""
 
+from math import ceil
+
 from amaranth import Cat, Const, Value, signed
 
-from .node import Node, low_bits, shared, shift_right
+from .node import Node, constant, low_bits, shared, shift_right
 
-_LONGEST_CHAIN = 32  # keeps 48 MHz on the slowest part, the UP5K
+_LONGEST_CHAIN = 16  # keeps 250 MHz on an ECP5
 
 
 @shared
 def add(x: Node, y: Node, shift: int = 0, subtract: bool = False) -> Node:
     """x + (y << shift), or x - (y << shift). The bits of x below the shift bypass the adder."""
-    least, most = (-y.hi, -y.lo) if subtract else (y.lo, y.hi)
-    lo, hi = x.lo + (least << shift), x.hi + (most << shift)
+    addend = (constant(~y.lo) if y.is_constant else inverted(y, x.time)) if subtract else y
+    lo, hi = x.lo + (addend.lo + subtract << shift), x.hi + (addend.hi + subtract << shift)
     top = shift_right(x, shift)
-    if x is y and x.lo < 0 < shift and not subtract:
+    if x is addend and x.lo < 0 < shift:
         upper = _shared_sign_sum(top, y, lo >> shift, hi >> shift)
     else:
-        upper = _carry_chain(top, y, subtract, lo >> shift, hi >> shift)
+        upper = add_with_carry(top, addend, constant(int(subtract)))
     return _concatenated(low_bits(x, shift), upper, shift, lo, hi) if shift else upper
 
 
-def _carry_chain(x: Node, y: Node, subtract: bool, lo: int, hi: int) -> Node:
-    width = max(x.width, y.width)
-    if not subtract and x.lo == x.hi == 0:
+def add_with_carry(x: Node, y: Node, carry: Node) -> Node:
+    """A long chain is cut up, into pieces that work one after another."""
+    lo, hi, width = x.lo + y.lo + carry.lo, x.hi + y.hi + carry.hi, max(x.width, y.width)
+    if x.lo == x.hi == carry.hi == 0:
         return y
     if width > _LONGEST_CHAIN:
-        half = width // 2
-        low = add(low_bits(x, half), low_bits(y, half), 0, subtract)
-        high = add(
-            add(shift_right(x, half), shift_right(y, half), 0, subtract), shift_right(low, half)
-        )
-        return _concatenated(low_bits(low, half), high, half, lo, hi)
-    if not subtract:
-        return Node("sum", lambda a, b: a + b, (x, y), lo, hi)
-    if y.is_constant:
-        return Node("difference", lambda a, b: a - b, (x, y), lo, hi)
-    return Node("difference", lambda a, b: a + b + 1, (x, inverted(y, x.time)), lo, hi)
+        bits = ceil(width / ceil(width / _LONGEST_CHAIN))
+        low = add_with_carry(low_bits(x, bits), low_bits(y, bits), carry)
+        crossing = shift_right(
+            low, bits
+        )  # the pieces may lie far apart, so it has a clock for that
+        crossing = Node("carry", lambda v: v, (crossing,), crossing.lo, crossing.hi)
+        high = add_with_carry(shift_right(x, bits), shift_right(y, bits), crossing)
+        return _concatenated(low_bits(low, bits), high, bits, lo, hi)
+    return Node("sum", lambda a, b, c: a + b + c if carry.hi else a + b, (x, y, carry), lo, hi)
 
 
 def _shared_sign_sum(x: Node, y: Node, lo: int, hi: int) -> Node:
@@ -43,9 +44,11 @@ def _shared_sign_sum(x: Node, y: Node, lo: int, hi: int) -> Node:
     bits = y.width - 1
 
     def logic(a: Value, b: Value) -> Value:
-        return Cat((a | Const(0, y.shape))[:bits] + b[:bits], b[-1]).as_signed()
+        low = (a | Const(0, y.shape))[:bits] + b[:bits]
+        return Cat(low[: total.width - 1], b[-1]).as_signed()
 
-    return Node("sum", logic, (x, y), lo, hi)
+    total = Node("sum", logic, (x, y), lo, hi)
+    return total
 
 
 @shared

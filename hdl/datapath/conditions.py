@@ -1,16 +1,19 @@
 """Comparisons and the gates that combine them. A condition is a node of one bit."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from math import ceil
+from operator import xor
 from typing import NamedTuple
 
-from amaranth import Cat, Value
+from amaranth import Cat, Const, Value
 
 from .adders import add
 from .node import Node, constant, shared, shift_right
 from .sum import Number, Sum, common_unit
 
 _GATE_INPUTS = 8
+_WIDEST_FOR_GATES = 9  # bits that two levels of LUTs compare with a constant
 _WIDEST_TO_LIST = 10  # bits of a node whose values are few enough to try one by one
 
 
@@ -19,6 +22,10 @@ class Curve(NamedTuple):
 
     argument: Node
     table: tuple[int, ...]
+
+    def marking(self, result: Node) -> Node:
+        ends = min(self.table), max(self.table)
+        return Node("curve", lambda v: v, (result,), *ends, clocks=0, meaning=self)
 
 
 class _Gate(NamedTuple):
@@ -68,9 +75,20 @@ def _at_least_constant(x: Node, bound: int) -> Node:
         zeros = (bound & -bound).bit_length() - 1 if bound else x.width - 1
         if zeros:
             return _at_least_constant(shift_right(x, zeros), bound >> zeros)
+        if x.width <= _WIDEST_FOR_GATES:
+            return Node("test", partial(_gates_for_at_least, bound), (x,), 0, 1)
         margin = add(x, constant(-bound))
         return _at_least_constant(shift_right(margin, margin.width - 1), 0)
     return Node("test", (lambda v: v) if bound else (lambda v: ~v), (x,), 0, 1, clocks=0)
+
+
+def _gates_for_at_least(bound: int, x: Value) -> Value:
+    """A third of the cells of a carry chain. A sign bit counts inverted."""
+    sign = x.shape().signed << len(x) - 1
+    holds: Value = Const(1)
+    for at, bit in enumerate(x.as_unsigned() ^ sign):
+        holds = bit & holds if (bound ^ sign) >> at & 1 else bit | holds
+    return holds
 
 
 @shared
@@ -91,6 +109,12 @@ def all_of(*conditions: Node) -> Node:
 
 def any_of(*conditions: Node) -> Node:
     return _gate(False, conditions)
+
+
+def differ(a: Node, b: Node) -> Node:
+    if a.is_constant:
+        return negate(b) if a.lo else b
+    return Node("differ", xor, (a, b), 0, 1)
 
 
 def settled(condition: Node) -> Node:

@@ -1,10 +1,14 @@
+# amaranth: UnusedElaboratable=no
 """Operations that are not linear: multiplexers, minimum, maximum and multiplication."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import product
+from operator import mul
 
-from amaranth import Mux
+from amaranth import Module, Mux, Value
 
+from ..multiplier import ECP5_BITS, Multiplier
 from .conditions import at_least
 from .node import Node, constant, digits, shared
 from .rom import rom
@@ -50,6 +54,25 @@ def _reduce_tree(combine: Callable[[Sum, Sum], Sum], values: Sequence[Sum]) -> S
     while len(values) > 1:
         values = [reduce(combine, values[at : at + 2]) for at in range(0, len(values), 2)]
     return values[0]
+
+
+class _Product(Node):
+    def build(self, m: Module, *inputs: Value) -> Value:
+        dsp = Multiplier()
+        m.submodules += dsp
+        m.d.comb += [dsp.a.eq(inputs[0]), dsp.b.eq(inputs[1])]
+        return dsp.p
+
+
+def multiply_in_dsps(a: Sum, b: Sum) -> Sum:
+    """a * b, with a DSP for each pair of digits. A register follows it, as it lies far away."""
+    bits, total = ECP5_BITS - 1, Sum()
+    factors = (enumerate(digits((each / each.unit).node(), bits)) for each in (a, b))
+    for (i, x), (j, y) in product(*factors):
+        corners = [p * q for p in (x.lo, x.hi) for q in (y.lo, y.hi)]
+        part = _Product("product", mul, (x, y), min(corners), max(corners), Multiplier.latency + 1)
+        total += Sum.of(part) * (1 << bits * (i + j))
+    return total * (a.unit * b.unit)
 
 
 def multiply(a: Sum, b: Sum) -> Sum:

@@ -25,7 +25,7 @@ class _Leaf(Node):
     def build(self, m: Module, *inputs: Value) -> Value:
         (index,) = inputs
         varying = reduce(or_, self.meaning) & ~self.ones & (1 << self.width) - 1
-        varying *= len(self.meaning) == 1 << _LEAF_BITS  # only then is it all in one LUT
+        varying *= len(self.meaning) >= 1 << _LEAF_BITS  # a smaller one gains nothing
         words = [
             word % (1 << self.width) ^ varying * (at >> len(index) - 1)
             for at, word in enumerate(self.meaning)

@@ -39,8 +39,7 @@ def nearly_linear(x: Sum, function: Function) -> Sum:
         for split in (5, 4)
     )
     result = next(filter(None, options), None) or rom(node, table)
-    curve = Curve(node, table)
-    return Sum.of(Node("curve", lambda v: v, (result,), min(table), max(table), 0, meaning=curve))
+    return Sum.of(Curve(node, table).marking(result))
 
 
 def _two_tables(x: Node, table: tuple[int, ...], split: int, fraction_bits: int) -> Node | None:

@@ -7,9 +7,10 @@ from ...golden.tuning import Tuning
 from ..datapath import Node, Sum, any_of, at_least, constant, settled
 from ..tuning.registers import Registers
 from .colour import Colour
-from .ellipse import ellipse_mask, ellipse_score, tunable_score
+from .ellipse import ellipse_mask, ellipse_score
 from .rule import rule_holds
 from .table import table_mask, table_score
+from .tunable_ellipse import tunable_mask, tunable_score
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Classifier:
         engine, threshold = self.pipeline.engine, self.pipeline.threshold
         if isinstance(engine, Rule):
             return any_of(self._holds(engine, colour), constant(int(threshold == 0)))
-        if isinstance(engine, Ellipse) and not self.tuning:
+        if isinstance(engine, Ellipse) and self.tuning:
+            return tunable_mask(engine, colour, self.settings)
+        if isinstance(engine, Ellipse):
             return ellipse_mask(engine, colour, threshold)
         if isinstance(engine, Table) and not self.tuning:
             return table_mask(engine, colour, threshold)

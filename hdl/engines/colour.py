@@ -8,28 +8,32 @@ from ..datapath import (
     Node,
     Sum,
     add,
+    add_with_carry,
     all_of,
     at_least,
     clamp,
     constant,
     inverted,
     lookup,
-    maximum,
-    minimum,
     multiply,
+    multiply_in_dsps,
     nearly_linear,
     select,
-    shift_right,
 )
+from .luma import luma_differences
 
 _HALF = Fraction(1, 2)
 
 
 class Colour:
-    """Channels by their names in the rule language, derived from the `known` RGB or YCbCr."""
+    """Channels by their names in the rule language, derived from the `known` RGB or YCbCr.
 
-    def __init__(self, known: dict[str, Sum], standard: str) -> None:
-        self.standard = standard
+    `multiply` is for an ellipse's products, which are in DSPs if this pixel's lane `has_dsps`.
+    """
+
+    def __init__(self, known: dict[str, Sum], standard: str, has_dsps: bool = False) -> None:
+        self.standard, self.has_dsps = standard, has_dsps
+        self.multiply = multiply_in_dsps if has_dsps else multiply
         vars(self).update(known)  # which takes the place of those channels' properties
 
     def __getitem__(self, channel: str) -> Sum:
@@ -52,62 +56,75 @@ class Colour:
         if not self._is_opencv:
             return self._studio(0)
         blue = inverted(inverted(self.b.node(), 0), 0)  # goes on from the differences' register
-        return (Sum.of(blue) + self._luma_over_blue).within(0, 255)
+        difference, _, carry = self._luma_over[0].affine()
+        return Sum.of(add_with_carry(blue, difference, constant(int(carry)))).within(0, 255)
 
     @cached_property
     def cb(self) -> Sum:
         if not self._is_opencv:
             return self._studio(1)
-        return _chroma(-self._luma_over_blue, 226, golden.CB_GAIN)
+        return _chroma(-self._luma_over[0], 226, golden.CB_GAIN)
 
     @cached_property
     def cr(self) -> Sum:
         if not self._is_opencv:
             return self._studio(2)
-        return _chroma(Sum.of(self._red_over_blue) - self._luma_over_blue, 179, golden.CR_GAIN)
+        return _chroma(-self._luma_over[1], 179, golden.CR_GAIN)
 
     @cached_property
     def v(self) -> Sum:
-        return maximum(self.r, self.g, self.b)
+        return select(self.is_red, self.r, select(self.is_green, self.g, self.b))
 
     @cached_property
     def s(self) -> Sum:
-        return _quotient(self._spread, self.v, 255).within(0, 255)
+        return _quotient(self.spread, self.v, 255).within(0, 255)
 
     @cached_property
     def h(self) -> Sum:
-        r, g, b, spread = self.r, self.g, self.b, self._spread
-        not_red = select(at_least(g, b), b - r + 2 * spread, r - g + 4 * spread)
-        turn = select(all_of(at_least(r, g), at_least(r, b)), g - b, not_red)
+        (green_blue, red_blue, red_green), spread = self._differences, self.spread
+        not_red = select(self.is_green, 2 * spread - red_blue, 4 * spread + red_green)
+        turn = select(self.is_red, green_blue, not_red)
         sixth = golden.HUE_STEPS // 6
         signed = _quotient(turn.within(-255, 5 * 255), spread, sixth).within(-sixth, 5 * sixth)
         hue = select(at_least(signed, 0), signed, signed + golden.HUE_STEPS)
         return hue.within(0, golden.HUE_STEPS - 1)
+
+    @cached_property
+    def is_red(self) -> Node:
+        """Whether R is the largest, which puts the hue in red's sector."""
+        return all_of(*(at_least(each, 0) for each in self._differences[1:]))
+
+    @cached_property
+    def is_green(self) -> Node:
+        """Unless it `is_red`: whether the sector is green's, and not blue's."""
+        return at_least(self._differences[0], 0)
+
+    @cached_property
+    def off_centre(self) -> Sum:
+        """The difference of the two lesser channels, which places the hue in its sector."""
+        green_blue, red_blue, red_green = self._differences
+        return select(self.is_red, green_blue, select(self.is_green, red_blue, red_green))
+
+    @cached_property
+    def spread(self) -> Sum:
+        red_is_least = all_of(*(at_least(-1, each) for each in self._differences[1:]))
+        least = select(red_is_least, self.r, select(self.is_green, self.b, self.g))
+        return (self.v - least).within(0, 255)
 
     @property
     def _is_opencv(self) -> bool:
         return self.standard == "opencv"
 
     @cached_property
-    def _spread(self) -> Sum:
-        return (self.v - minimum(self.r, self.g, self.b)).within(0, 255)
+    def _differences(self) -> list[Sum]:
+        """G - B, R - B and R - G."""
+        r, g, b = self.r.node(), self.g.node(), self.b.node()
+        return [Sum.of(add(x, y, 0, True)) for x, y in ((g, b), (r, b), (r, g))]
 
     @cached_property
-    def _red_over_blue(self) -> Node:
-        return add(self.r.node(), self.b.node(), 0, True)
-
-    @cached_property
-    def _luma_over_blue(self) -> Sum:
-        """Y - B = (9617 e + 4899 f + 8192) >> 14, with e = G - B and f = R - B.
-
-        A search found this graph: the fewest cells with no carry chain above 13 bits.
-        """
-        e, f = add(self.g.node(), self.b.node(), 0, True), self._red_over_blue
-        p = add(e, f, 1)  # e + 2 f
-        low = add(add(p, f), p, 4)  # 17 p + f
-        middle = add(add(p, constant(1), 6), p, 1)  # 3 p + 64
-        high = add(add(p, e, 3), f, 1)  # p + 8 e + 2 f
-        return Sum.of(shift_right(add(add(low, middle, 7), high, 10), golden.YCBCR_SHIFT))
+    def _luma_over(self) -> tuple[Sum, Sum]:
+        """Y - B and Y - R."""
+        return luma_differences(self.r.node(), self.g.node(), self.b.node())
 
     def _primary(self, row: int) -> Sum:
         rows, black = golden.inverse_matrix(self.standard)

@@ -5,7 +5,7 @@ from math import isqrt
 
 import numpy as np
 
-from ...golden import Ellipse, LumaTransform, luma_transform
+from ...golden import Ellipse, luma_transform
 from ...golden.ellipse import CENTRE_BITS, LIMIT
 from ..datapath import (
     Node,
@@ -14,14 +14,13 @@ from ..datapath import (
     at_least,
     clamp,
     constant,
-    lookup,
-    multiply,
     negate,
+    roms,
     select,
+    tabulate,
 )
-from ..datapath.conditions import Curve
+from ..datapath.conditions import Curve, in_range
 from ..datapath.node import narrowed
-from ..datapath.rom import rom
 from .colour import Colour
 
 _EXACT_BITS = LIMIT.bit_length() - 1
@@ -31,14 +30,14 @@ def ellipse_mask(ellipse: Ellipse, colour: Colour, threshold: int) -> Node:
     """score >= threshold. For each Cb, a table holds the lowest and highest Cr that is inside."""
     if threshold == 0:
         return constant(1)
-    cb, cr, fraction_bits = _chroma(ellipse, colour)
-    across, along = _curve(cb), _curve(cr)
+    cb, cr, fraction_bits = chroma_seen(ellipse, colour)
+    across, along = curve_of(cb), curve_of(cr)
     step = 1 << CENTRE_BITS - fraction_bits
     v = np.array(along.table) * step - ellipse.centre[1]
     runs = {}
     for column, chroma in zip(across.argument.values, across.table, strict=True):
         lowest, highest = _column_span(ellipse, chroma * step - ellipse.centre[0], threshold)
-        if len(inside := np.flatnonzero((lowest <= v) & (v <= highest))):
+        if lowest <= highest and len(inside := np.flatnonzero((lowest <= v) & (v <= highest))):
             runs[column] = along.argument.lo + int(inside[0]), along.argument.lo + int(inside[-1])
     if not runs:
         return constant(0)
@@ -46,9 +45,9 @@ def ellipse_mask(ellipse: Ellipse, colour: Colour, threshold: int) -> Node:
     start = runs[window.lo][0]
     ends = [runs.get(column, (start, start - 1)) for column in window.values]
     # The tables hold negated ends, so that each test is a plain addition.
-    from_start = Sum.of(along.argument) + Sum.of(rom(window, tuple(-a for a, _ in ends)))
-    past_end = Sum.of(along.argument) + Sum.of(rom(window, tuple(-b - 1 for _, b in ends)))
-    in_window = rom(across.argument, tuple(int(x in window.values) for x in across.argument.values))
+    found = roms(window, [-a for a, _ in ends], [-b - 1 for _, b in ends])
+    from_start, past_end = (Sum.of(along.argument) + Sum.of(each) for each in found)
+    in_window = in_range(across.argument, (x in window.values for x in across.argument.values))
     return all_of(in_window, at_least(from_start, 0), negate(at_least(past_end, 0)))
 
 
@@ -64,7 +63,7 @@ def _column_span(ellipse: Ellipse, u: int, threshold: int) -> tuple[int, int]:
 
 def ellipse_score(ellipse: Ellipse, colour: Colour) -> Sum:
     """2uv is (u + v)^2 - u^2 - v^2, so the distance is a sum of three functions of one number."""
-    cb, cr, fraction_bits = _chroma(ellipse, colour)
+    cb, cr, fraction_bits = chroma_seen(ellipse, colour)
     columns, rows = np.arange(int(cb.lo), int(cb.hi) + 1), np.arange(int(cr.lo), int(cr.hi) + 1)
     scoring = np.nonzero(ellipse.score_at(columns[:, None], rows, fraction_bits))
     if not len(scoring[0]):
@@ -84,7 +83,7 @@ def ellipse_score(ellipse: Ellipse, colour: Colour) -> Sum:
     tests: list[Node] = []
     for value, span, table in zip((cb, cr, (cb + cr).added_up()), spans, tables, strict=True):
         first, last = int(span[0]), int(span[-1])
-        score += lookup(value.within(first, last) - first, table.take)
+        score += Sum.of(*roms(*tabulate(value.within(first, last) - first, table.take)))
         tests += at_least(value, first), at_least(last, value)
     score = (score / (1 << bits)).floor()
     return select(all_of(*tests, at_least(score, 0)), score.within(0, 255), 0)
@@ -109,37 +108,28 @@ def _narrowest_tables(
     return tables, bits
 
 
-def tunable_score(ellipse: Ellipse, colour: Colour, settings: dict[str, Node]) -> Sum:
-    """The score of whichever ellipse the registers hold, by Horner's rule."""
-    x, y, fraction_bits = _chroma(ellipse, colour)
-    a, b, c, d, e, f = (Sum.of(settings[name]) for name in "abcdef")
-    step = 1 << CENTRE_BITS - fraction_bits
-    by_x = step * (multiply(a, x) + 2 * multiply(b, y)) + 2 * d
-    by_y = step * multiply(c, y) + 2 * e
-    distance = Sum.of((step * (multiply(by_x, x) + multiply(by_y, y)) + f).node())
-    near = 4 * LIMIT
-    score = (255 - 127 * distance.within(0, near - 1) / LIMIT).floor()
-    return select(all_of(at_least(near - 1, distance), at_least(score, 0)), score.within(0, 255), 0)
-
-
-def _chroma(ellipse: Ellipse, colour: Colour) -> tuple[Sum, Sum, int]:
+def chroma_seen(ellipse: Ellipse, colour: Colour) -> tuple[Sum, Sum, int]:
     """The coordinates that the ellipse sees, and their fraction bits."""
     if ellipse.luma is None:
         return colour.cb, colour.cr, 0
-    cb = _transformed(ellipse.luma[0], colour.y, colour.cb)
-    cr = _transformed(ellipse.luma[1], colour.y, colour.cr)
+    luma = colour.y.node()
+    tables = (table for each in ellipse.luma for table in (-each.centre, each.gain))
+    found = [*map(Sum.of, roms(luma, *(each[luma.values].tolist() for each in tables)))]
+    cb = _transformed(colour, colour.cb, ellipse.luma[0].target, *found[:2])
+    cr = _transformed(colour, colour.cr, ellipse.luma[1].target, *found[2:])
     return cb, cr, luma_transform.FRACTION_BITS
 
 
-def _transformed(transform: LumaTransform, y: Sum, chroma: Sum) -> Sum:
-    off_centre = chroma * (1 << luma_transform.CENTRE_BITS) + lookup(y, (-transform.centre).take)
-    scaled = multiply(off_centre, lookup(y, transform.gain.take)) / (1 << luma_transform.SHIFT)
-    moved = (scaled + Fraction(1, 2)).floor() + transform.target
-    return clamp(moved, 0, (256 << luma_transform.FRACTION_BITS) - 1)
+def _transformed(colour: Colour, chroma: Sum, target: int, less_centre: Sum, gain: Sum) -> Sum:
+    off_centre = chroma * (1 << luma_transform.CENTRE_BITS) + less_centre
+    scaled = colour.multiply(off_centre, gain) / (1 << luma_transform.SHIFT)
+    rounded, top = (scaled + Fraction(1, 2)).floor(), (256 << luma_transform.FRACTION_BITS) - 1
+    unclamped = Curve(*tabulate(rounded, lambda each: np.clip(each + target, 0, top)))
+    return Sum.of(unclamped.marking(clamp(rounded + target, 0, top).node()))
 
 
-def _curve(chroma: Sum) -> Curve:
-    """The earliest node that determines a chroma (OpenCV's B - Y or R - Y), with their table."""
+def curve_of(chroma: Sum) -> Curve:
+    """The earliest node that determines a chroma (such as OpenCV's B - Y), with their table."""
     node, weight, offset = chroma.affine()
     argument, table = node.meaning if isinstance(node.meaning, Curve) else (node, node.values)
     return Curve(argument, tuple(int(weight * each + offset) for each in table))

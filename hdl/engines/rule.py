@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
 from ...golden import Rule
-from ...golden.rule.syntax import Step
+from ...golden.rule.levels import Levels, channels_read, gathered, single_channel_conditions
+from ...golden.rule.syntax import COMPARISONS, Step
 from ..datapath import (
     Node,
     Sum,
@@ -20,8 +23,12 @@ from ..datapath import (
     select,
 )
 from .colour import Colour
+from .hsv_bounds import hue_among, saturation_among
 
 _ONE = Sum.of(1)
+_GATES = {"and": all_of, "or": any_of}
+_AMONG = {"h": hue_among, "s": saturation_among}
+_MOST_BOUNDS = 6  # on a channel; every two take a block RAM
 
 
 @dataclass(frozen=True)
@@ -57,10 +64,33 @@ class _Quotient:
 def rule_holds(rule: Rule, colour: Colour, tests: dict[int, Node]) -> Node:
     """A bit that is high where the rule holds. `tests` replace some of its steps, by index."""
     values: list[Any] = []
+    bounded = _bounded(rule, tests)
     for at, step in enumerate(rule.steps):
-        operands = [values[index] for index in step.operands]
-        values.append(tests.get(at) or _compile(step, operands, colour))
+        if at in bounded or step.op in _GATES:
+            op = step.op if step.op in _GATES else "and"
+            allowed, others = gathered(rule.steps, at, op, bounded)
+            among = (_AMONG[channel](colour, each) for channel, each in allowed.items())
+            values.append(_GATES[op](*among, *(values[each] for each in others)))
+        else:
+            operands = [values[index] for index in step.operands]
+            values.append(tests.get(at) or _compile(step, operands, colour))
     return values[-1]
+
+
+def _bounded(rule: Rule, tests: dict[int, Node]) -> dict[int, Levels]:
+    """The conditions on H or S, if the rule does no more than hold it against a few bounds."""
+    steps = rule.steps
+    known, read = single_channel_conditions(steps), channels_read(steps)
+    found: dict[int, Levels] = {}
+    for channel in _AMONG:
+        uses = [
+            at for at, step in enumerate(steps) if step.op in COMPARISONS and channel in read[at]
+        ]
+        if all(at in known and at not in tests for at in uses):
+            bounds = sum(np.count_nonzero(np.diff(known[at].allowed)) for at in uses)
+            if bounds <= _MOST_BOUNDS:
+                found |= {at: each for at, each in known.items() if each.channel == channel}
+    return found
 
 
 def _compile(step: Step, operands: list[Any], colour: Colour) -> _Quotient | Node:
@@ -85,10 +115,6 @@ def _compile(step: Step, operands: list[Any], colour: Colour) -> _Quotient | Nod
             return _either(condition, then, otherwise)
         case "if", [condition, then, otherwise]:
             return _choose(condition, then, otherwise)
-        case "and", conditions:
-            return all_of(*conditions)
-        case "or", conditions:
-            return any_of(*conditions)
         case "not", [condition]:
             return negate(condition)
         case _:

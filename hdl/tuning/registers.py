@@ -7,12 +7,12 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.tuning import CONTROL, MOST_WORDS, TABLE_ENTRY, TABLE_START, WORD_BITS, Tuning
-from ..bus import register_bus
+from ..bus import read_word, register_bus, selects
 from ..datapath import Setting
-from ..flops import load_enable
+from ..flops import delayed, load_enable
 from .table_loader import TableLoader
 
-BUS = register_bus(MOST_WORDS)  # its `r_data` follows `address` by a clock
+BUS = register_bus(MOST_WORDS)
 _LEAD = 2  # clocks from a frame's first pixel to the first load
 
 
@@ -20,7 +20,9 @@ class Registers(wiring.Component):
     """Words on `bus`, and `settings` for the datapath.
 
     After `frame_starts`, a wave runs along the pipeline beside that pixel, and each stage takes
-    its own copy of what it needs. So no frame sees two values. `bus.ready` is low during the wave.
+    its own copy of what it needs. So no frame sees two values. A write waits a clock for its
+    address to be decoded, and for any wave to end.
+
     Stages that come lines later read `threshold`, which has the frame's value from 3 clocks on.
     """
 
@@ -53,38 +55,38 @@ class Registers(wiring.Component):
         m, bus = Module(), self.bus
         hold = Signal()
         waiting = Signal()
-        started = Signal()
-        words = {CONTROL: hold} | {
+        words = {
             each.word + at: signal[at * WORD_BITS : (at + 1) * WORD_BITS]
             for each, signal in self._registers.items()
             for at in range(each.word_count)
         }
-        writes = bus.valid & bus.ready & bus.write
-        with m.If(writes & (bus.address != CONTROL)):
-            m.d.sync += waiting.eq(1)
+        m.d.comb += bus.r_data.eq(read_word(m, bus.address, {CONTROL: Cat(hold, waiting), **words}))
+        writes, is_control = bus.valid & bus.ready, selects(m, bus.address, CONTROL)
+        launch, is_open = self.frame_starts & waiting & ~hold, Signal()
+        m.d.sync += [
+            load_enable(writes & is_control, hold, bus.w_data[0]),
+            waiting.eq((waiting | writes & ~is_control) & ~launch),
+            is_open.eq((is_open | self._wave[-1]) & ~launch),
+            bus.ready.eq(bus.valid & bus.write & ~bus.ready & is_open & ~launch),
+            Cat(self._wave).eq(Cat(delayed(m, launch, 1, "launch", reset=True), self._wave)),
+        ]
+
+        # Words are written a clock late, which the wave waits for.
+        def is_written(address: int) -> Value:
+            return delayed(m, writes & selects(m, bus.address, address), 1, "writes", reset=True)
+
+        w_data = delayed(m, bus.w_data, 1, "w_data")
+        for address, word in words.items():
+            with m.If(is_written(address)):
+                m.d.sync += word.eq(w_data)
         if loader := self.loader:
             m.submodules.loader = loader
             m.d.comb += [
-                loader.start.eq(writes & (bus.address == TABLE_START)),
-                loader.write.eq(writes & (bus.address == TABLE_ENTRY)),
-                loader.entry.eq(bus.w_data),
+                loader.start.eq(is_written(TABLE_START)),
+                loader.write.eq(is_written(TABLE_ENTRY)),
+                loader.entry.eq(w_data),
                 loader.taken.eq(self._wave[0]),
             ]
-        with m.Switch(bus.address):
-            for address, word in words.items():
-                with m.Case(address):
-                    m.d.sync += bus.r_data.eq(Cat(hold, waiting) if address == CONTROL else word)
-                    with m.If(writes):
-                        m.d.sync += word.eq(bus.w_data)
-            with m.Default():
-                m.d.sync += bus.r_data.eq(0)
-
         if setting := self.settings.get("threshold"):
             m.d.sync += load_enable(self._wave[0], self.threshold, setting.meaning)
-        launch = started & waiting & ~hold
-        m.d.sync += [started.eq(self.frame_starts), Cat(self._wave).eq(Cat(launch, self._wave))]
-        with m.If(self._wave[-1]):
-            m.d.sync += bus.ready.eq(1)
-        with m.If(launch):
-            m.d.sync += [bus.ready.eq(0), waiting.eq(0)]
         return m

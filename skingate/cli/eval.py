@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--in-range",
         action=_Choose,
         nargs=3,
-        metavar=("ycrcb|hsv", "LO", "HI"),
+        metavar=("ycrcb|hsv|bgr", "LO", "HI"),
         help="cv2.inRange's bounds in OpenCV's order",
     )
     options.add_stages(group)

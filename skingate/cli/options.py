@@ -47,7 +47,7 @@ def add_detector(parser: argparse.ArgumentParser) -> None:
         "--in-range",
         action=_Once,
         nargs=3,
-        metavar=("ycrcb|hsv", "LO", "HI"),
+        metavar=("ycrcb|hsv|bgr", "LO", "HI"),
         help="cv2.inRange's bounds in OpenCV's order, such as ycrcb 0,133,77 255,173,127",
     )
     add_stages(group)

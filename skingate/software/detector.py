@@ -27,7 +27,7 @@ def load_model(
 ) -> Pipeline:
     """A detector from a shipped model's name, a model file, a rule or cv2.inRange's bounds.
 
-    `in_range` is ("ycrcb" or "hsv", low, high), with the triples in OpenCV's channel order.
+    `in_range` is ("ycrcb", "hsv" or "bgr", low, high), with the triples in OpenCV's channel order.
     `stages`, such as ["open:3", "bbox"], follow the model's own. With `previous_frame`, a network
     scores each pixel with the context of the frame before.
     """

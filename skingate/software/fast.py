@@ -8,14 +8,15 @@ import numpy as np
 from ..golden import Ellipse, Pipeline, Rule, Table
 from ..golden.pipeline import Run
 from ..golden.pixels import Pixels
+from ..golden.rule import OPENCV_ORDERS
 from ..golden.stages import Phase, Planes, Stage
 from ..golden.stages.morphology import Dilate, Erode
 from .rules import bounds_of, score_by_memo
-from .spaces import ORDERS, converted
+from .spaces import converted
 
 _STRIP = 1 << 18  # pixels at a time, so that temporaries stay in the processor's cache
 _RULE_STRIPS = 8  # at once: OpenCV does most of a rule's work, and each call wakes its threads
-_YCRCB = ORDERS["ycrcb"]
+_YCRCB = OPENCV_ORDERS["ycrcb"]
 _MORPHOLOGY: dict[type, Any] = {Erode: cv2.erode, Dilate: cv2.dilate}
 
 

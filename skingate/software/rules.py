@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from ..golden import Rule
-from ..golden.rule.evaluate import evaluate
-from .spaces import ORDERS, converted
+from ..golden.rule import OPENCV_ORDERS
+from ..golden.rule.levels import LEVELS, gathered, single_channel_conditions
+from .spaces import converted
 
-_LEVELS = np.arange(256, dtype=np.uint8)
 _KEPT_RULES = 4  # a memo grows to 16 MB
 _BATCH = 1 << 14  # new colours are scored together, as each call has a fixed cost
 _KNOWN = 1  # set in each score of a memo, which starts as zeros
@@ -32,36 +32,15 @@ class Bounds(NamedTuple):
 @lru_cache
 def bounds_of(rule: Rule) -> Bounds | None:
     """None unless the rule is an `and` of ranges, each of one channel, and all in one space."""
-    allowed = _allowed_levels(rule)
-    space = next((s for s, names in ORDERS.items() if allowed and allowed.keys() <= {*names}), None)
-    if not (allowed and space):
+    steps = rule.steps
+    allowed, others = gathered(steps, len(steps) - 1, "and", single_channel_conditions(steps))
+    space = next((s for s, names in OPENCV_ORDERS.items() if allowed.keys() <= {*names}), None)
+    if others or not space:
         return None
-    ranges = [_LEVELS[allowed.get(name, slice(None))].tolist() for name in ORDERS[space]]
+    ranges = [LEVELS[allowed.get(name, slice(None))].tolist() for name in OPENCV_ORDERS[space]]
     if not all(each and each[-1] - each[0] < len(each) for each in ranges):
         return None
     return Bounds(space, *(tuple(each[end] for each in ranges) for end in (0, -1)))
-
-
-def _allowed_levels(rule: Rule) -> dict[str, np.ndarray] | None:
-    """For each channel, the levels that pass. None if any term of the `and` reads two channels."""
-    colour = dict.fromkeys((name for names in ORDERS.values() for name in names), _LEVELS)
-    values: list[np.ndarray] = []
-    reads: list[set[str]] = []
-    for step in rule.steps:
-        values.append(evaluate(step, values, colour))
-        reads.append(({step.op} & colour.keys()).union(*(reads[at] for at in step.operands)))
-    allowed: dict[str, np.ndarray] = {}
-    terms = [len(rule.steps) - 1]
-    while terms:
-        at = terms.pop()
-        if len(reads[at]) == 1:
-            (name,) = reads[at]
-            allowed[name] = allowed.get(name, True) & np.broadcast_to(values[at], _LEVELS.shape)
-        elif rule.steps[at].op == "and":
-            terms += rule.steps[at].operands
-        else:
-            return None
-    return allowed
 
 
 def score_by_memo(

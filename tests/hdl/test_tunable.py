@@ -47,16 +47,18 @@ def test_any_bounds(noise):
 
 
 @pytest.mark.parametrize(
-    ("name", "output"),
+    ("name", "output", "family"),
     [
-        ("ellipse", "mask"),
-        pytest.param("ellipse", "score", marks=pytest.mark.slow),
-        pytest.param("hsu", "score", marks=pytest.mark.slow),
+        ("ellipse", "mask", "ecp5"),
+        pytest.param("ellipse", "mask", None, marks=pytest.mark.slow),
+        pytest.param("ellipse", "score", None, marks=pytest.mark.slow),
+        pytest.param("hsu", "mask", "ecp5", marks=pytest.mark.slow),
+        pytest.param("hsu", "score", "ecp5", marks=pytest.mark.slow),
     ],
 )
-def test_any_ellipse(name, output, noise):
+def test_any_ellipse(name, output, family, noise):
     model = load_model(name)
-    with Bench(model, Options(output=output, tunable=True)) as bench:
+    with Bench(model, Options(output=output, tunable=True, family=family)) as bench:
         bench.send(noise(100, 100))
 
         @settings(max_examples=40)
@@ -68,6 +70,17 @@ def test_any_ellipse(name, output, noise):
             assert bench.result.first_mismatch is None
 
         run()
+
+
+def test_the_thresholds_of_an_ellipse_that_ends_on_a_colour():
+    """From these centres grey is at exactly 0, 1 and 2, where a bound has no room to err."""
+    grey, thresholds = np.full((1, 1, 3), 99, np.uint8), (0, 1, 2, 127, 128, 129, 254, 255)
+    with Bench(load_model("ellipse"), Options(tunable=True, family="ecp5")) as bench:
+        for centre, score in ((128, 128), 255), ((128, 132), 128), ((124, 132), 1):
+            for threshold in thresholds:
+                bench.tune(Pipeline(Ellipse.from_axes(centre, (4, 4), 0), threshold))
+                assert bench.send(grey)[0]["skin"].item() == (score >= threshold)
+    assert bench.result.first_mismatch is None
 
 
 def test_changes_wait_for_a_frame_and_for_the_hold_to_end():
@@ -85,19 +98,20 @@ def test_changes_wait_for_a_frame_and_for_the_hold_to_end():
         writes = {
             start: (y_min, 1),  # black stops being skin
             start + 20: (CONTROL, 1),
-            start + 21: (y_min, 0),  # which alone would make it skin again
+            start + 22: (y_min, 0),  # which alone would make it skin again
             start + 40: (r_min, 1),
-            start + 41: (CONTROL, 0),
+            start + 42: (CONTROL, 0),
         }
         for clock, (address, word) in writes.items():
-            pins["bus_valid"][clock], pins["bus_address"][clock] = 1, address
-            pins["bus_w_data"][clock] = word
+            offered = slice(clock - 1, clock + 1)
+            pins["bus_valid"][offered], pins["bus_address"][offered] = 1, address
+            pins["bus_w_data"][offered] = word
         with Compiled(design) as circuit:
             seen = circuit.run(pins)
         assert seen["bus_ready"][list(writes)].all()
         skin = seen["o_skin"][design.latency :]
         change = 1 + int(np.argmin(skin[1:]))
-        assert pins["i_first"][change] and start - 1 <= change < start + frame
+        assert pins["i_first"][change] and start < change <= start + frame
         assert not skin[change:].any()
 
 

@@ -18,10 +18,15 @@ MODELS = [name for name in shipped() if not skingate.load_model(name).is_convert
 
 
 @pytest.mark.parametrize(
-    "name", ["ellipse", "bayes", "bayes-small", "box", "hsu", "kovac", "pitas"]
+    "name",
+    [
+        *("ellipse", "bayes", "bayes-small", "box", "hsu", "kovac", "pitas"),
+        *("3 <= h <= 20 and 48 <= s <= 200 and v > 80", "r > 95 and 40 < g < 200 and b > 20"),
+    ],
 )
 def test_all_colours(name):
-    model, colours = skingate.load_model(name), all_colours()
+    model = skingate.load_model(name) if name in MODELS else skingate.load_model(rule=name)
+    colours = all_colours()
     golden = model.score(colours)
     assert np.array_equal(skingate.score(colours, model, order="rgb"), golden)
     bgr = colours[..., ::-1].copy()
@@ -71,7 +76,7 @@ def test_every_stage_over_several_frames(rgb, name, stage, monkeypatch):
     [
         ("77 <= cb <= 127 and 133 <= cr <= 173", ("ycrcb", (0, 133, 77), (255, 173, 127))),
         ("h < 20.5 and not s < 48 and 2 * s < 400", ("hsv", (0, 48, 0), (20, 199, 255))),
-        ("abs(g - 100) < 3", ("rgb", (0, 98, 0), (255, 102, 255))),
+        ("abs(g - 100) < 3", ("bgr", (0, 98, 0), (255, 102, 255))),
         ("h < 10 or h > 170", None),
         ("r > 300", None),
         ("r > 3 and cb > 3", None),
