@@ -9,7 +9,12 @@ from skingate.hdl import Options
 
 HD = Options(size=(1920, 1080), family="ecp5")
 UHD = replace(HD, size=(3840, 2160), lanes=4)
-VIDEO_MHZ = 148.5
+VIDEO_MHZ, HD_MHZ = 148.5, 230
+FINDERS = "bbox", "regions"
+HD_STAGES = (
+    *("gray-world", "white-patch", "smooth:9", "texture", "ising", "adapt"),
+    *("open:3", "close:15", "majority:15", "grow", *FINDERS),
+)
 LIVE_720P = Options("video", "picture", timing="1280x720p60", family="ecp5")
 LIVE_4K = Options("video", lanes=4, timing="3840x2160p60", family="ecp5")
 JOBS = [
@@ -19,10 +24,8 @@ JOBS = [
     ("box", Options("axis", max_size=(1920, 1080)), "ecp5", 280),
     ("clean regions overlay", LIVE_720P, "ecp5-45f", 74.25),
     ("box open:5 bbox", LIVE_4K, "ecp5", VIDEO_MHZ),
-    *(
-        (f"ellipse {stage}", HD, "ecp5", VIDEO_MHZ)
-        for stage in ("close:15", "majority:5", "smooth:9")
-    ),
+    *((f"box {stage}", HD, "ecp5", HD_MHZ) for stage in HD_STAGES),
+    *((f"box {each} overlay", replace(HD, output="picture"), "ecp5", HD_MHZ) for each in FINDERS),
     *((f"ellipse {stage}", UHD, "ecp5", VIDEO_MHZ) for stage in ("open:5", "smooth:5")),
 ]
 

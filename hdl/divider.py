@@ -7,13 +7,15 @@ from amaranth import Cat, Module, Mux, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from .flops import equal
+
 
 class Divider(wiring.Component):
     """`quotient` is `numerator` // `denominator`, unsigned, or all ones if that does not fit.
 
     It does one division at a time, at two clocks for each bit of the numerator. `start` loads the
     numerator, and `done` pulses `latency` clocks later. The denominator must not change meanwhile.
-    `quotient` and `by_zero` then hold until the next `start`.
+    `by_zero` is right then, and `quotient` holds until the next `start`.
     """
 
     def __init__(self, numerator_bits: int, denominator_bits: int, quotient_bits: int) -> None:
@@ -39,7 +41,7 @@ class Divider(wiring.Component):
         difference = Signal(signed(len(trial) + 1), reset_less=True)
         m.d.sync += difference.eq(trial - self.denominator)
         with m.If(self.start):
-            m.d.sync += [digits.eq(self.numerator), self.by_zero.eq(self.denominator == 0)]
+            m.d.sync += digits.eq(self.numerator)
             m.d.sync += Cat(remainder, quotient, overflow).eq(0)
         with m.Elif(~left[0]):
             m.d.sync += [
@@ -48,5 +50,6 @@ class Divider(wiring.Component):
                 quotient.eq(Cat(~difference[-1], quotient)),
                 overflow.eq(overflow | quotient[-1]),
             ]
+        m.d.comb += self.by_zero.eq(equal(m, self.denominator, 0, "by_zero"))
         m.d.comb += self.quotient.eq(quotient | overflow.replicate(len(quotient)))
         return m

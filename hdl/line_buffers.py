@@ -1,9 +1,10 @@
 # amaranth: UnusedElaboratable=no
 """A pixel's neighbours: line buffers give its column, and a shift register its row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import or_
 from typing import Any, Self
 
 from amaranth import Cat, Module, Mux, Signal, Value
@@ -15,6 +16,9 @@ from .stage import StageConfig
 
 Pixel = dict[str, Value]
 Beat = list[Pixel]  # by lane
+Side = tuple[Sequence[Beat], Sequence[Value], int | None]  # see `_bounded`
+
+_MUXES_A_CLOCK = 3
 
 
 @dataclass(frozen=True)
@@ -90,11 +94,10 @@ def columns(
     ]
 
     column = [_only(line, read) for line in lines]
-    above = _bounded(column[radius:], [each.top for each in ends[radius:]], None)
-    below = _bounded(column[radius::-1], [each.top for each in ends[radius - 1 :: -1]], None)
-    clocks = _border_clocks(read, radius)
+    above = column[radius:], [each.top for each in ends[radius:]], None
+    below = column[radius::-1], [each.top for each in ends[radius - 1 :: -1]], None
+    column, clocks = _within_borders(m, above, below, radius)
     result = Flow(now.valid, marks, _only(lines[radius], flow.carried), now.clocks).later(m, clocks)
-    column = [_delayed(m, line, clocks) for line in (*above[::-1], *below[1:])]
     return result, [list(lane) for lane in zip(*column, strict=True)]
 
 
@@ -105,7 +108,7 @@ def rows(m: Module, flow: Flow, beat: Beat, radius: int) -> tuple[Flow, list[lis
     lanes = len(beat)
     reach = -(-radius // lanes)
     if lanes > 1:
-        filled = _bounded([[pixel] for pixel in beat], flow.marks.padding[1:], None)
+        filled = _bounded(m, ([[pixel] for pixel in beat], flow.marks.padding[1:], None))
         flow, beat = flow.later(m, 1), _delayed(m, [pixel for (pixel,) in filled], 1)
 
     # Between lines the register shifts by itself, so that a line comes out without the next one.
@@ -129,10 +132,12 @@ def rows(m: Module, flow: Flow, beat: Beat, radius: int) -> tuple[Flow, list[lis
     valid = delayed(m, shifts, 1, "shifted", reset=True) & present[-1]
 
     slots = beats[1:]
-    left = _bounded(slots[reach:], breaks[reach + 1 :], 0)
-    right = _bounded(slots[reach::-1], breaks[reach:0:-1], -1)
-    clocks = _border_clocks(beat, radius)
-    row = [pixel for each in (*left[::-1], *right[1:]) for pixel in _delayed(m, each, clocks)]
+    left, right = (
+        (slots[reach:], breaks[reach + 1 :], 0),
+        (slots[reach::-1], breaks[reach:0:-1], -1),
+    )
+    bounded, clocks = _within_borders(m, left, right, radius)
+    row = [pixel for each in bounded for pixel in each]
     centre = Signal.like(flow.marks)
     m.d.comb += [centre.eq(marks[-1]), centre.last.eq(breaks[reach])]  # which is the same bit
     result = Flow(valid, centre, carried[-1], flow.clocks + 1 + reach).later(m, clocks)
@@ -173,27 +178,37 @@ def _read_address(m: Module, bits: int, flow: Flow, is_raster: bool) -> Value:
     return x
 
 
-def _border_clocks(beat: Beat, radius: int) -> int:
-    """The border's multiplexers get a register, except the few around three bits."""
-    return int(radius > 1 or len(_whole(beat[:1])) > 1)
+def _within_borders(m: Module, before: Side, after: Side, radius: int) -> tuple[list[Beat], int]:
+    """Both sides in order, and the clocks that they take: none for the few gates of three bits."""
+    centre, reach = before[0][0], len(before[0]) - 1
+    cuts = range(0, reach, _MUXES_A_CLOCK) if reach >= _MUXES_A_CLOCK else range(0)
+    clocks = int(radius > 1 or len(_whole(centre[:1])) > 1)
+    beats = *_bounded(m, before, cuts)[::-1], *_bounded(m, after, cuts)[1:]
+    return [_delayed(m, each, clocks) for each in beats], len(cuts) + clocks
 
 
-def _bounded(outward: Sequence[Beat], borders: Sequence[Value], edge: int | None) -> list[Beat]:
-    """Beats from the centre outward, where all past the first of `borders` repeat the last before.
+def _bounded(m: Module, side: Side, cuts: Container[int] = ()) -> list[Beat]:
+    """A side has beats from the centre outward, their borders, and maybe an edge lane.
 
-    With `edge`, every lane repeats that lane.
+    All beats past the first border repeat the last before it, or in every lane its edge lane.
+    That is a chain of multiplexers, with a register in front of each of `cuts`.
     """
-    found = [outward[0]]
-    for at, beat in enumerate(outward[1:]):
-        outside = Cat(borders[: at + 1]).any()
-        repeated = found[-1] if edge is None else [found[-1][edge]] * len(beat)
-        found.append(
-            [
-                {name: Mux(outside, inner[name], value) for name, value in pixel.items()}
-                for pixel, inner in zip(beat, repeated, strict=True)
-            ]
-        )
-    return found
+    outward, borders, edge = side
+    beats = list(outward)
+    outside = list(borders[: len(beats) - 1])
+    for at in range(len(outside)):
+        if at % _MUXES_A_CLOCK == 0:
+            group = slice(max(0, at - 1), at + _MUXES_A_CLOCK)
+            outside[group] = accumulate(outside[group], or_)
+        if at in cuts:
+            beats = [_delayed(m, each, 1) for each in beats]
+            outside = list(delayed(m, Cat(outside), 1, "outside"))
+        repeated = beats[at] if edge is None else [beats[at][edge]] * len(beats[at])
+        beats[at + 1] = [
+            {name: Mux(outside[at], inner[name], value) for name, value in pixel.items()}
+            for pixel, inner in zip(beats[at + 1], repeated, strict=True)
+        ]
+    return beats
 
 
 def _places(beat: Beat) -> list[tuple[int, str]]:

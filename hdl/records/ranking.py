@@ -59,11 +59,11 @@ class Ranking(wiring.Component):
         bits = max(others["y1"].offset, -(-others.size // 2))
         m.submodules.others = ram = Ram(bits, 2 * MOST_REGIONS)
         first, second = Signal(bits, reset_less=True), Signal(others.size - bits)
-        given = others(Cat(first, second))
+        given, writes = others(Cat(first, second)), wins | delayed(m, wins, 1, "won", reset=True)
         m.d.comb += [
-            ram.w_en.eq(wins | delayed(m, wins, 1, "won", reset=True)),
-            ram.w_addr.eq(delayed(m, Cat(slot, i.valid), 1, "slot")),
-            ram.w_data.eq(delayed(m, Mux(i.valid, taken[:bits], taken[bits:]), 1, "half")),
+            ram.w_en.eq(delayed(m, writes, 1, "writes", reset=True)),
+            ram.w_addr.eq(delayed(m, Cat(slot, i.valid), 2, "slot")),
+            ram.w_data.eq(delayed(m, Mux(i.valid, taken[:bits], taken[bits:]), 2, "half")),
             ram.r_addr.eq(Cat(top, comes_up)),
             second.eq(ram.r_data),
             *(o.p[name].eq(given[name]) for name in others.members),

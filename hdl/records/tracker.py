@@ -3,14 +3,14 @@
 
 from typing import Any
 
-from amaranth import Array, Cat, Module, Mux, Signal, Value
+from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ...golden.stages.region import BOX, MOST_REGIONS, TRACK_BITS
 from ...golden.stages.track import LONGEST_GAP, SLACK
-from ..flops import delayed, position
+from ..flops import delayed, position, toggles
 from ..ram import Ram
 from ..stages.records import exceeds, without
 
@@ -120,14 +120,14 @@ class Tracker(wiring.Component):
     def _sequence(self, m: Module, starts: Value, choice: Value, done: Value) -> list[Value]:
         """The table's address: through all slots from the next id's, and then the chosen one."""
         slot, word, is_second = self._slot, self._word, self._is_second
-        searching, writing = Signal(), Signal()
-        steps = searching & (is_second | word[:2].all())
+        searching, steps, writing = Signal(), Signal(), Signal()
         ends = steps & position(m, _SLOT_BITS, steps, 0, "searched").all()
         chosen = delayed(m, ends, _SEARCHED, "chosen", reset=True)
         decides = delayed(m, chosen, _DECIDED - 2, "decides", reset=True)
         writes, written = delayed(m, decides, 1, "decided", reset=True), writing & (word == _CLAIM)
         m.d.sync += [
             searching.eq(starts | searching & ~ends),
+            steps.eq(Mux(is_second, starts | searching & ~ends, searching & (word[:2] == 2))),
             writing.eq(writes | writing & ~written),
         ]
         m.d.comb += done.eq(delayed(m, written, _READ + 1, "done", reset=True))
@@ -138,9 +138,10 @@ class Tracker(wiring.Component):
         with m.Elif(writes):
             m.d.sync += word.eq(0)
         with m.Elif(writing):
-            m.d.sync += word.eq(word + 1)
+            m.d.sync += word.eq(word ^ toggles(word, Const(1)))
         with m.Elif(searching):
-            m.d.sync += [slot.eq(slot + steps), word[:2].eq(word[:2] + ~is_second)]
+            m.d.sync += slot.eq(slot ^ toggles(slot, steps))
+            m.d.sync += word[:2].eq(word[:2] ^ toggles(word[:2], ~is_second))
         return [searching, decides, writing]
 
     def _find_nearest(

@@ -52,7 +52,7 @@ class AdaptCircuit(StageCircuit):
         self._cut = self._is_cut()
 
         last_vote = self._offset.latency + self._levels.settles
-        self._wait = max(self._cut.time, last_vote - self._statistics.latency)
+        self._wait = max(self._cut.time, last_vote - self._statistics.latency + 1)
         self.latency = self._log.latency + self._offset.latency
         self.idle_after_frame = self._statistics.latency + self._wait + self._levels.sweep_clocks
 

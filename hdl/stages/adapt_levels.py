@@ -98,10 +98,15 @@ class LevelMemory(wiring.Component):
 
 
 def _bit_length(x: Node) -> Node:
-    def highest(v: Value) -> Value:
-        return Cat(v[at] & (v[at + 1 :] == 0) for at in range(len(v)))
+    def nibbles(v: Value) -> Value:
+        return Cat(v[at : at + 4].any() for at in range(0, len(v), 4))
+
+    def highest(v: Value, used: Value) -> Value:
+        above = (Cat(v[at + 1 : (at | 3) + 1], used[at // 4 + 1 :]) for at in range(len(v)))
+        return Cat(bit & ~each.any() for bit, each in zip(v, above, strict=True))
 
     def length(one_hot: Value) -> Value:
         return reduce(or_, (Mux(bit, at + 1, 0) for at, bit in enumerate(one_hot)))
 
-    return Node("length", length, (Node("highest", highest, (x,), 0, x.hi),), 0, x.width)
+    used = Node("nibbles", nibbles, (x,), 0, (1 << -(-x.width // 4)) - 1)
+    return Node("length", length, (Node("highest", highest, (x, used), 0, x.hi),), 0, x.width)

@@ -13,11 +13,11 @@ from amaranth.utils import exact_log2
 from ...golden.stages import Stage
 from ...golden.stages.overlay import BOX_COLOURS
 from ...golden.stages.region import BOX, MOST_REGIONS
-from ..flops import delayed, position
+from ..flops import delayed, equal, position
 from ..stage import StageCircuit, StageConfig
 from ..streams import fields_of, free_running
 from .bbox import BboxCircuit
-from .records import HANDOVER
+from .records import HANDOVER, exceeds
 from .sorted_list import SortedList
 
 
@@ -34,7 +34,7 @@ class BoxesCircuit(StageCircuit):
         bits = fields_of(self.boxes)
         colour_bits = exact_log2(len(BOX_COLOURS)) * ("id" in bits)
         self._box = data.StructLayout({name: bits[name] for name in BOX} | {"colour": colour_bits})
-        self.latency = 5 if "area" in bits else 3
+        self.latency = 6 if "area" in bits else 4
 
     def elaborate(self, platform: Any) -> Module:
         m, i, lanes = Module(), self.i, self.config.lanes
@@ -42,8 +42,8 @@ class BoxesCircuit(StageCircuit):
         beat = position(m, self._box["x0"].width, valid, i.p.last, "x")
         xs = [Cat(Const(lane, exact_log2(lanes)), beat) for lane in range(lanes)]
         y = position(m, self._box["y0"].width, valid & i.p.last, i.p.end, "y")
-        beats = delayed(m, valid, 1, "beats", reset=True)
-        last, end = (delayed(m, i.p[name], 1, name) for name in ("last", "end"))
+        beats = delayed(m, valid, 2, "beats", reset=True)
+        last, end = (delayed(m, i.p[name], 2, name) for name in ("last", "end"))
 
         outlines: list[tuple[Value, Value]] = []
         for shown, box in self._boxes(m):
@@ -76,7 +76,7 @@ class BoxesCircuit(StageCircuit):
         """Whether each is shown in this frame, and where. The top one comes first."""
         boxes, record = self.boxes, self.boxes.p
         if "area" not in fields_of(boxes):
-            return [self._shown(m, boxes.valid, record.x0 <= record.x1, record)]
+            return [self._shown(m, boxes.valid, ~exceeds(record.x0, record.x1), record)]
         came = delayed(m, boxes.valid & ~record.last, 1, "came", reset=True)
         closes = delayed(m, boxes.valid & record.last, 2, "closes", reset=True)
         is_ranked = "id" in fields_of(boxes)  # then all tie, and so keep their order
@@ -111,11 +111,11 @@ def _topmost(m: Module, outlines: Sequence[tuple[Value, Value]]) -> tuple[Value,
 def _span(
     m: Module, positions: Sequence[Value], low: Value, high: Value, step: Value, wrap: Value
 ) -> list[tuple[Value, Value]]:
-    """For each of some rising positions, a clock later: is it at an end, and is it within?"""
+    """For each of some rising positions, 2 clocks later: is it at an end, and is it within?"""
     entered = Signal()
     found, carried = [], entered
     for each in positions:
-        enters, leaves = delayed(m, each == low, 1, "enters"), delayed(m, each == high, 1, "leaves")
+        enters, leaves = equal(m, each, low, "enters"), equal(m, each, high, "leaves")
         found.append((enters | leaves, enters | carried))
         carried = (enters | carried) & ~leaves
     with m.If(step):

@@ -3,11 +3,11 @@
 
 from typing import Any
 
-from amaranth import Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib.wiring import In
 
 from ...golden.stages.effects import FailSafe
-from ..flops import delayed, position
+from ..flops import delayed, equal_parts, position
 from ..stage import StageCircuit, StageConfig
 
 _NUMBER_BITS = 12  # for more frames than any chain holds
@@ -32,12 +32,16 @@ class FailSafeCircuit(StageCircuit):
         entered = position(m, _NUMBER_BITS, self.enters, 0, "entered")
         started = position(m, _NUMBER_BITS, starts, 0, "started")
         first_valid = Signal(_NUMBER_BITS, init=self._warm_up)
-        is_due, hides = Signal(init=not self._warm_up), Signal(init=1)
+        parts = Cat(equal_parts(started, first_valid), ~self.broken)
+        is_due, hides = (
+            Signal(len(parts), init=0 if self._warm_up else -1 % (1 << len(parts))),
+            Signal(init=1),
+        )
         with m.If(self.broken):
             m.d.sync += first_valid.eq(entered + self._warm_up)
         m.d.sync += [
-            is_due.eq((started == first_valid) & ~self.broken),
-            hides.eq(self.broken | hides & ~(starts & is_due)),
+            is_due.eq(parts),
+            hides.eq(self.broken | hides & ~(starts & is_due.all())),
         ]
 
         def changed(beat: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..flops import delayed
+from ..flops import delayed, equal_parts
 from ..ram import Ram
 
 
@@ -20,8 +20,8 @@ class Histogram(wiring.Component):
     the totals.
     """
 
-    latency = Ram.latency + 1
-    settles = latency + 1  # from a bin's read to its write
+    latency = 2 + Ram.latency
+    settles = Ram.latency + 2  # from a bin's read to its write
 
     def __init__(self, bins: int, heaviest: Mapping[str, int], samples: int) -> None:
         weights, totals = (
@@ -36,13 +36,15 @@ class Histogram(wiring.Component):
         m = Module()
         m.submodules.ram = ram = self._ram
         bins = [self.bin]
-        for age in range(self.settles):
+        for age in range(1 + self.settles):
             bins.append(delayed(m, bins[-1], 1, f"bin{age}"))
-        writes = delayed(m, self.add | self.take, self.settles, "writes", reset=True)
-        m.d.comb += [ram.r_addr.eq(self.bin), ram.w_addr.eq(bins[-1]), ram.w_en.eq(writes)]
+        # The bin that is being read, against itself and each older one.
+        is_same = [delayed(m, equal_parts(each, self.bin), 1, "same").all() for each in bins[:-1]]
+        writes = delayed(m, self.add | self.take, 1 + self.settles, "writes", reset=True)
+        m.d.comb += [ram.r_addr.eq(bins[1]), ram.w_addr.eq(bins[-1]), ram.w_en.eq(writes)]
 
         # A word that is being written cannot be read, so it goes around the RAM.
-        collided = delayed(m, writes & (bins[-1] == self.bin), Ram.latency, "collided")
+        collided = delayed(m, writes & is_same[-1], Ram.latency, "collided")
         written = delayed(m, ram.w_data, Ram.latency, "written")
         found = Signal.like(ram.r_data, reset_less=True)
         m.d.sync += found.eq(Mux(collided, written, ram.r_data))
@@ -52,10 +54,10 @@ class Histogram(wiring.Component):
         sums = []
         for name, _ in self.weights.shape():
             weight, own = Mux(self.add, self.weights[name], 0), []
-            for age, bin in enumerate(bins[:-1]):
-                same = weight & (bin == self.bin).as_signed()  # a Mux would become a slow reset
-                own.append(delayed(m, same[: len(weight)], 1, f"own_{name}{age}"))
+            for age in range(self.settles):
                 weight = delayed(m, weight, 1, f"{name}{age}")
+                same = weight & is_same[age].as_signed()  # a Mux would become a slow reset
+                own.append(delayed(m, same[: len(weight)], 1, f"own_{name}{age}"))
             a, b, c, d = own
             pairs = [delayed(m, pair, 1, f"pair_{name}") for pair in (a + b, c + d)]
             more = delayed(m, pairs[0] + pairs[1], 1, f"more_{name}")

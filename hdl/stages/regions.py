@@ -13,8 +13,11 @@ from ..flops import delayed
 from ..stage import StageConfig
 from ..streams import copy_fields, fields_of
 from .records import HANDOVER, FinderCircuit
+from .regions_extent import RegionExtents
 from .regions_scan import RegionScanner
 from .regions_sums import RegionAccumulator
+
+_TO_SUMS = 1 + RegionScanner.latency + RegionExtents.latency  # clocks
 
 
 class RegionsCircuit(FinderCircuit):
@@ -24,7 +27,7 @@ class RegionsCircuit(FinderCircuit):
     fields stay for a clock more.
     """
 
-    idle_after_line = RegionScanner.latency + RegionAccumulator.mark_latency
+    idle_after_line = RegionScanner.latency + RegionExtents.mark_latency
     scans_blank_line = True
 
     def __init__(self, stage: Regions, config: StageConfig) -> None:
@@ -33,7 +36,7 @@ class RegionsCircuit(FinderCircuit):
         found = self._sums.r.p
         self._record = {name: Node.source(name, found[name]) for name in fields_of(self.r)}
         self._passes = any_of(self._record["last"], self._fits(stage))
-        closing = 1 + RegionScanner.latency + RegionAccumulator.latency + 2 + self._passes.time
+        closing = _TO_SUMS + RegionAccumulator.latency + 2 + self._passes.time
         self.idle_after_frame = self.idle_after_line + closing + HANDOVER
 
     def elaborate(self, platform: Any) -> Module:
@@ -44,10 +47,12 @@ class RegionsCircuit(FinderCircuit):
         m.d.comb += scanner.valid.eq(delayed(m, i.valid & i.p.real, 1, "valid", reset=True))
         for name in ("skin", "top", "last", "end"):
             m.d.comb += getattr(scanner, name).eq(delayed(m, i.p[name], 1, name))
-        m.d.comb += sums.step.eq(scanner.step)
+        m.submodules.extents = extents = RegionExtents(self.config.size[0], len(scanner.step.x))
+        m.d.comb += extents.step.eq(scanner.step)
         for name, _ in sums.colour.shape():
-            m.d.comb += sums.colour[name].eq(delayed(m, i.p[name], 1 + scanner.latency, name))
-        wiring.connect(m, sums.marks, scanner.marks)
+            m.d.comb += sums.colour[name].eq(delayed(m, i.p[name], _TO_SUMS, name))
+        wiring.connect(m, extents.marks, scanner.marks)
+        wiring.connect(m, extents.orders, sums.orders)
 
         schedule, time = Schedule(m, [self._passes, *self._record.values()]), self._passes.time
         valid = delayed(m, sums.r.valid, time, "found", reset=True)

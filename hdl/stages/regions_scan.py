@@ -22,20 +22,24 @@ _READ = Ram.latency + 1  # clocks; a block RAM lies too far away for any logic b
 def step(x_bits: int) -> data.StructLayout:
     """What to do with the sums of the patch at column `x`.
 
-    - `skin`: add this pixel.
+    - `skin`: add this pixel. `above` is the one above it, and `top` says that there is none.
     - `load`: add the region whose leftmost pixel on the line above is here.
     - `resume`: add the region that was suspended last.
     - `suspend`: the patch has ended, and its region goes on further along the line above.
     - `finish`: the patch has ended, and its region is whole as far as this line.
     """
-    flags = ("skin", "load", "resume", "suspend", "finish", "line_end", "frame_end")
+    flags = ["skin", "above", "top", "load", "resume", "suspend", "finish", "line_end", "frame_end"]
     return data.StructLayout(dict.fromkeys(flags, 1) | {"x": x_bits})
 
 
 def marks(x_bits: int) -> wiring.Signature:
-    """With `write`: if `set`, a region's `leftmost` and `rightmost` pixel; else one to unmark."""
-    flags = {"write": Out(1), "set": Out(1)}
-    return wiring.Signature(flags | {"leftmost": Out(x_bits), "rightmost": Out(x_bits)})
+    """Writes to the two RAMs that describe a line. `left` has the mask and the leftmost marks, and
+    `right` the rightmost ones. `keeps` says that they mark a whole region's two ends."""
+
+    def port(bits: int) -> wiring.Member:
+        return Out(wiring.Signature({"en": Out(1), "addr": Out(x_bits), "data": Out(bits)}))
+
+    return wiring.Signature({"left": port(2), "right": port(1), "keeps": Out(1)})
 
 
 class RegionScanner(wiring.Component):
@@ -55,40 +59,37 @@ class RegionScanner(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m, out = Module(), self.step
         blank = Signal()  # the line below the frame
-        left = Signal(signed(self._bits + 1), reset_less=True)  # of its pixels, less 2
+        left = Signal(signed(self._bits + 1), init=-2)  # of its pixels, less 2
         blank_ends = left[-1]
         valid, last = self.valid | blank, Mux(blank, blank_ends, self.last)
         x = position(m, self._bits, valid, last, "x")
-        with m.If(valid):
-            m.d.sync += left.eq(Mux(blank, left, x) - 1)
+        with m.If(self.valid & self.top | blank):  # the top line counts it up
+            m.d.sync += left.eq(left + Cat(1, blank).as_signed())
         blank_starts = delayed(m, self.valid & self.end, self._pause, "blank_starts", reset=True)
         m.d.sync += blank.eq(blank_starts | blank & ~blank_ends)
 
         def read(value: Value, name: str) -> Any:
             return delayed(m, value, _READ, name, reset=True)
 
-        def line(name: str, write: Value, at: Value, value: Value) -> Value:
-            m.submodules[name] = ram = Ram(1, 1 << self._bits)
-            m.d.comb += [ram.r_addr.eq(x), ram.w_en.eq(write), ram.w_addr.eq(at)]
-            m.d.comb += ram.w_data.eq(value)
-            return ram.r_data
+        # A line's last marks may be written just as the next line's first column is read.
+        collides = self.marks.keeps & at_line_start(m, valid, last)
+        collides = delayed(m, collides, Ram.latency, "collides")
+
+        def line(name: str) -> Value:
+            port = getattr(self.marks, name)
+            m.submodules[name] = ram = Ram(len(port.data), 1 << self._bits)
+            m.d.comb += [ram.r_addr.eq(x), ram.w_en.eq(port.en), ram.w_addr.eq(port.addr)]
+            m.d.comb += ram.w_data.eq(port.data)
+            is_marked = collides & equal(m, port.addr, 0, f"{name}_is_first")
+            return ram.r_data | is_marked.replicate(len(port.data))
 
         here, skin = delayed(m, x, _READ, "x"), read(self.valid & self.skin, "skin")
         beats, has_above = read(valid, "valid"), self.valid & ~self.top | blank
-        has_above = delayed(m, has_above, Ram.latency, "has_above", reset=True)
-        is_above = line("above", beats, here, skin) & has_above
+        was_skin, is_leftmost = line("left")
+        is_above = was_skin & delayed(m, has_above, Ram.latency, "has_above", reset=True)
         above = delayed(m, is_above, 1, "above", reset=True)
-        # A line's last marks may be written just as the next line's first column is read.
-        collides = self.marks.set & at_line_start(m, valid, last)
-        collides = delayed(m, collides, Ram.latency, "collides")
-
-        def mark(name: str, at: Value) -> Value:
-            stored = line(name, self.marks.write, at, self.marks.set)
-            is_set = stored | collides & equal(m, at, 0, f"{name}_is_first")
-            return delayed(m, is_set & is_above, 1, name, reset=True)
-
-        leftmost = mark("leftmost", self.marks.leftmost)
-        rightmost = mark("rightmost", self.marks.rightmost)
+        leftmost = delayed(m, is_above & is_leftmost, 1, "leftmost", reset=True)
+        rightmost = delayed(m, is_above & line("right"), 1, "rightmost", reset=True)
         line_end = delayed(m, read(valid & last, "last"), 1, "line_end", reset=True)
         frame_end = delayed(m, read(blank & blank_ends, "end"), 1, "frame_end", reset=True)
 
@@ -104,6 +105,8 @@ class RegionScanner(wiring.Component):
         m.d.sync += [
             out.x.eq(here),
             out.skin.eq(skin),
+            out.above.eq(above),
+            out.top.eq(read(self.valid & self.top, "top")),
             out.load.eq(leftmost),
             out.resume.eq(above & ~leftmost & ~holds),
             out.suspend.eq(patch_ends & holds),

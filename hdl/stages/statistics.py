@@ -10,8 +10,9 @@ from amaranth.lib.wiring import Out
 
 from ..datapath import Node, Schedule, Sum, maximum
 from ..divider import Divider
-from ..flops import delayed
+from ..flops import delayed, load_enable
 from ..stage import StageConfig
+from .records import exceeds
 
 Quotients = Callable[[dict[str, Sum]], dict[str, tuple[Sum, Sum]]]
 
@@ -21,7 +22,7 @@ class FrameStatistics(wiring.Component):
 
     A measure is the total of one of `fields`, or with `largest` its largest value, or "pixels".
     `quotients` makes numerators and denominators of them. `dividers` has the results, of `bits`
-    bits, at `done`: `latency` clocks after the frame's end, in which no frame may start.
+    bits, at `done`. That is within `latency` clocks of the frame's end, in which none may start.
     """
 
     done: Out(1)
@@ -42,7 +43,7 @@ class FrameStatistics(wiring.Component):
         self._addends = {name: self._addend(word, used) for name, word in words.items()}
         self._depth = max(node.time for node in self._addends.values())
         self._measures = {
-            name: Signal(range(self._most(word, len(used), pixels) + 1), name=f"frame_{name}")
+            name: Signal(range(self._most(word, len(used), pixels) + 1), name=name, reset_less=True)
             for name, word in words.items()
         }
         known = {name: Sum.of(Node.source(name, each)) for name, each in self._measures.items()}
@@ -53,7 +54,7 @@ class FrameStatistics(wiring.Component):
         }
         self._start = self._depth + 2 + max(node.time for node in self._nodes)
         self._slowest = max(self.dividers.values(), key=lambda each: each.latency)
-        self.latency = self._start + self._slowest.latency
+        self.latency = self._start + self._slowest.latency + 1
 
     def _addend(self, word: Value, used: list[Value]) -> Node:
         """What one beat's lanes come to."""
@@ -68,18 +69,19 @@ class FrameStatistics(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m, beats = Module(), self._beats
         real = beats.valid & beats.p.real
-        counts = delayed(m, real, self._depth + 1, "counts", reset=True)
+        counts = delayed(m, real, self._depth, "counts", reset=True)
         addends = Schedule(m, self._addends.values())
+        clears = Signal(init=1)  # also for a reset, which would be slow to reach so many bits
+        m.d.sync += clears.eq(self.done)
         for name, measure in self._measures.items():
-            value = addends.at(self._addends[name], self._depth + 1)
-            with m.If(self.done):
-                m.d.sync += measure.eq(0)
+            addend = addends.at(self._addends[name], self._depth)
+            value = delayed(m, addend & counts.replicate(len(addend)), 1, f"more_{name}")
             if self._largest:
-                with m.Elif(counts & (value > measure)):
-                    m.d.sync += measure.eq(value)
+                m.d.sync += load_enable(exceeds(value, measure), measure, value)
             else:
-                with m.Elif(counts):
-                    m.d.sync += measure.eq(measure + value)
+                m.d.sync += measure.eq(measure + value)
+            with m.If(clears):
+                m.d.sync += measure.eq(0)
 
         start = delayed(m, real & beats.p.end, self._start, "ended", reset=True)
         schedule = Schedule(m, self._nodes)

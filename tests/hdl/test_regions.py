@@ -5,7 +5,8 @@ import pytest
 
 from skingate.golden import Pipeline, Rule
 from skingate.golden.stages import parse_stage
-from skingate.hdl import Options, top_level
+from skingate.hdl import Chain, Options, top_level
+from skingate.hdl.estimate import resources
 from skingate.hdl.interfaces.record_fifo import ROOM
 from skingate.sim import Bench
 from skingate.sim.compiled import Compiled
@@ -79,11 +80,27 @@ def test_a_fixed_size(hard_masks, showing, stage, size):
 
 
 @pytest.mark.slow
-def test_the_stack_fits_behind_the_kept_sums(hard_masks, showing):
-    """42 is the greatest width at which 32 words hold both."""
-    with Bench(pipeline("regions"), Options(size=(42, 30)), "compiled") as bench:
-        bench.send(*showing(hard_masks(42, 30)))
+@pytest.mark.parametrize("width", [63, 64])
+def test_a_line_that_fills_the_rams(hard_masks, showing, width):
+    with Bench(pipeline("regions"), Options(size=(width, 70)), "compiled") as bench:
+        bench.send(*showing(hard_masks(width, 70)))
     assert bench.result.first_mismatch is None
+
+
+def test_nothing_of_a_frame_that_a_reset_cut_off_stays_in_the_rams(showing):
+    random = np.random.default_rng(0)
+    with Bench(pipeline("regions"), Options(), "compiled") as bench:
+        for cut in range(30, 230):
+            masks = [random.random((8, 23)) < share for share in (0.9, random.uniform(0.2, 0.7))]
+            dense, other = showing(masks)
+            bench.send(dense, reset_after=cut)
+            bench.send(other)
+    assert bench.result.first_mismatch is None
+
+
+def test_hd_takes_ten_block_rams():
+    chain = Chain(pipeline("regions"), Options(size=(1920, 1080)))
+    assert resources(chain, "ecp5")[0] == 10
 
 
 def test_no_unknown_bit_reaches_a_record(hard_masks, showing):
