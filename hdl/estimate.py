@@ -10,7 +10,7 @@ from ..golden import Pipeline
 from .chain import Chain
 from .compatibility import fitting_modes
 from .family import ExportPlatform
-from .multiplier import DualMultiplier
+from .multiplier import DualMultiplier, Multiplier
 from .options import Options
 from .ram import Ram
 
@@ -33,7 +33,7 @@ def resources(design: Elaboratable, family: str) -> tuple[int, int, int]:
     return (
         sum(Ram.blocks(each.shape, each.depth, family, each.writable) for each in rams),
         sum(isinstance(each, Instance) and each.type == "SB_SPRAM256KA" for each in fragments),
-        sum(isinstance(each, DualMultiplier) and not each.in_logic for each in parts),
+        sum(isinstance(each, Multiplier | DualMultiplier) and not each.in_logic for each in parts),
     )
 
 

@@ -20,7 +20,7 @@ class Multiplier(wiring.Component):
     It is one MULT18X18D on an ECP5, and one `*` elsewhere.
     """
 
-    latency = 3
+    latency, in_logic = 3, False
 
     a: In(signed(ECP5_BITS))
     b: In(signed(ECP5_BITS))

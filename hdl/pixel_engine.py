@@ -11,7 +11,7 @@ from .engines import Classifier
 from .engines.colour import Colour
 from .stage import StageCircuit, StageConfig
 
-_MOST_LANES_WITH_DSPS = 2  # a tunable ellipse takes 12 or more a lane, and the smallest ECP5 has 28
+_MOST_LANES_WITH_DSPS = 2  # a tunable ellipse takes up to 14 a lane, and the smallest ECP5 has 28
 
 
 def lane_colours(port: Any, config: StageConfig, standard: str) -> list[Colour]:
@@ -27,8 +27,8 @@ def lane_colours(port: Any, config: StageConfig, standard: str) -> list[Colour]:
             {"y": lane["y"], "cb": lanes[at & ~1]["c"], "cr": lanes[at | 1]["c"]}
             for at, lane in enumerate(lanes)
         ]
-    has_dsps = config.family == ECP5.name and config.lanes <= _MOST_LANES_WITH_DSPS
-    return [Colour(lane, standard, has_dsps) for lane in lanes]
+    has_blocks = config.family == ECP5.name and config.lanes <= _MOST_LANES_WITH_DSPS
+    return [Colour(lane, standard, has_blocks) for lane in lanes]
 
 
 class PixelEngine(StageCircuit):

@@ -25,7 +25,7 @@ def axi_lite(words: int) -> wiring.Signature:
 
 
 class AxiLite(wiring.Component):
-    """The slave `s_axil`, which drives `bus`. One access at a time, in seven clocks or more.
+    """The slave `s_axil`, which drives `bus`. One access at a time, in five clocks or more.
 
     Registers take whole words: a write of part of one changes nothing, and answers SLVERR.
     """

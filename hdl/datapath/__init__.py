@@ -6,10 +6,11 @@ needs, with the delays that line them up.
 """
 
 from .adders import add, add_with_carry, inverted
-from .block_rom import roms
+from .block_rom import block_roms
 from .conditions import all_of, any_of, at_least, differ, negate, settled
 from .node import Node, Setting, constant, low_bits, shift_right
 from .operations import clamp, maximum, minimum, multiply, multiply_in_dsps, select
+from .rom import roms
 from .schedule import Schedule
 from .sum import Sum
 from .tables import lookup, nearly_linear, tabulate
@@ -24,6 +25,7 @@ __all__ = [
     "all_of",
     "any_of",
     "at_least",
+    "block_roms",
     "clamp",
     "constant",
     "differ",

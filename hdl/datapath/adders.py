@@ -30,9 +30,8 @@ def add_with_carry(x: Node, y: Node, carry: Node) -> Node:
     if width > _LONGEST_CHAIN:
         bits = ceil(width / ceil(width / _LONGEST_CHAIN))
         low = add_with_carry(low_bits(x, bits), low_bits(y, bits), carry)
-        crossing = shift_right(
-            low, bits
-        )  # the pieces may lie far apart, so it has a clock for that
+        # The pieces may lie far apart, so the carry has a clock to cross in.
+        crossing = shift_right(low, bits)
         crossing = Node("carry", lambda v: v, (crossing,), crossing.lo, crossing.hi)
         high = add_with_carry(shift_right(x, bits), shift_right(y, bits), crossing)
         return _concatenated(low_bits(low, bits), high, bits, lo, hi)

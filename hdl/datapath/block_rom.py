@@ -9,7 +9,7 @@ from amaranth import Cat, Const, Module, Value
 from ...support.families import ICE40
 from ..ram import Ram
 from .node import Node, constant, low_bits
-from .rom import rom
+from .rom import roms
 
 _FEWEST_WORDS = 200  # smaller tables are logic
 
@@ -22,10 +22,10 @@ class _Read(Node):
         return words.r_data
 
 
-def roms(address: Node, *tables: Sequence[int]) -> list[Node]:
-    """Each table's word at address - address.lo."""
+def block_roms(address: Node, *tables: Sequence[int]) -> list[Node]:
+    """As `roms`."""
     if len(address.values) < _FEWEST_WORDS:
-        return [rom(address, tuple(each)) for each in tables]
+        return roms(address, *tables)
     bits = (len(address.values) - 1).bit_length()
     places = (np.arange(1 << bits) - address.lo) % (1 << bits)
     varying = [_varying_bits(each) for each in tables]

@@ -37,6 +37,11 @@ class _Leaf(Node):
         return port.data ^ Mux(index[-1], varying, 0)
 
 
+def roms(address: Node, *tables: Sequence[int]) -> list[Node]:
+    """A `rom` of each table."""
+    return [rom(address, tuple(each)) for each in tables]
+
+
 @shared
 def rom(address: Node, words: tuple[int, ...]) -> Node:
     """words[address - address.lo]."""

@@ -11,6 +11,7 @@ from ..datapath import (
     add_with_carry,
     all_of,
     at_least,
+    block_roms,
     clamp,
     constant,
     inverted,
@@ -18,6 +19,7 @@ from ..datapath import (
     multiply,
     multiply_in_dsps,
     nearly_linear,
+    roms,
     select,
 )
 from .luma import luma_differences
@@ -28,12 +30,13 @@ _HALF = Fraction(1, 2)
 class Colour:
     """Channels by their names in the rule language, derived from the `known` RGB or YCbCr.
 
-    `multiply` is for an ellipse's products, which are in DSPs if this pixel's lane `has_dsps`.
+    `multiply` and `roms` are for ellipses. They take DSPs and block RAM if the lane `has_blocks`.
     """
 
-    def __init__(self, known: dict[str, Sum], standard: str, has_dsps: bool = False) -> None:
-        self.standard, self.has_dsps = standard, has_dsps
-        self.multiply = multiply_in_dsps if has_dsps else multiply
+    def __init__(self, known: dict[str, Sum], standard: str, has_blocks: bool = False) -> None:
+        self.standard, self.has_blocks = standard, has_blocks
+        self.multiply = multiply_in_dsps if has_blocks else multiply
+        self.roms = block_roms if has_blocks else roms
         vars(self).update(known)  # which takes the place of those channels' properties
 
     def __getitem__(self, channel: str) -> Sum:
@@ -119,7 +122,7 @@ class Colour:
     def _differences(self) -> list[Sum]:
         """G - B, R - B and R - G."""
         r, g, b = self.r.node(), self.g.node(), self.b.node()
-        return [Sum.of(add(x, y, 0, True)) for x, y in ((g, b), (r, b), (r, g))]
+        return [Sum.of(add(x, y, subtract=True)) for x, y in ((g, b), (r, b), (r, g))]
 
     @cached_property
     def _luma_over(self) -> tuple[Sum, Sum]:

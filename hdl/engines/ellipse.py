@@ -1,4 +1,4 @@
-"""The ellipse, with no multiplier: column bounds for its mask, three tables for its score."""
+"""A fixed ellipse: column bounds for its mask, three tables for its score."""
 
 from fractions import Fraction
 from math import isqrt
@@ -15,7 +15,6 @@ from ..datapath import (
     clamp,
     constant,
     negate,
-    roms,
     select,
     tabulate,
 )
@@ -45,7 +44,7 @@ def ellipse_mask(ellipse: Ellipse, colour: Colour, threshold: int) -> Node:
     start = runs[window.lo][0]
     ends = [runs.get(column, (start, start - 1)) for column in window.values]
     # The tables hold negated ends, so that each test is a plain addition.
-    found = roms(window, [-a for a, _ in ends], [-b - 1 for _, b in ends])
+    found = colour.roms(window, [-a for a, _ in ends], [-b - 1 for _, b in ends])
     from_start, past_end = (Sum.of(along.argument) + Sum.of(each) for each in found)
     in_window = in_range(across.argument, (x in window.values for x in across.argument.values))
     return all_of(in_window, at_least(from_start, 0), negate(at_least(past_end, 0)))
@@ -83,7 +82,7 @@ def ellipse_score(ellipse: Ellipse, colour: Colour) -> Sum:
     tests: list[Node] = []
     for value, span, table in zip((cb, cr, (cb + cr).added_up()), spans, tables, strict=True):
         first, last = int(span[0]), int(span[-1])
-        score += Sum.of(*roms(*tabulate(value.within(first, last) - first, table.take)))
+        score += Sum.of(*colour.roms(*tabulate(value.within(first, last) - first, table.take)))
         tests += at_least(value, first), at_least(last, value)
     score = (score / (1 << bits)).floor()
     return select(all_of(*tests, at_least(score, 0)), score.within(0, 255), 0)
@@ -114,7 +113,7 @@ def chroma_seen(ellipse: Ellipse, colour: Colour) -> tuple[Sum, Sum, int]:
         return colour.cb, colour.cr, 0
     luma = colour.y.node()
     tables = (table for each in ellipse.luma for table in (-each.centre, each.gain))
-    found = [*map(Sum.of, roms(luma, *(each[luma.values].tolist() for each in tables)))]
+    found = [*map(Sum.of, colour.roms(luma, *(each[luma.values].tolist() for each in tables)))]
     cb = _transformed(colour, colour.cb, ellipse.luma[0].target, *found[:2])
     cr = _transformed(colour, colour.cr, ellipse.luma[1].target, *found[2:])
     return cb, cr, luma_transform.FRACTION_BITS

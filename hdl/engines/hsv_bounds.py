@@ -3,12 +3,13 @@
 Each is a quotient. For each divisor, a table has the least dividend that reaches a bound.
 """
 
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
 
 from ...golden.colour import HUE_STEPS, quotient
-from ..datapath import Node, Sum, all_of, any_of, at_least, constant, differ, negate, roms
+from ..datapath import Node, Sum, all_of, any_of, at_least, block_roms, constant, differ, negate
 from .colour import Colour
 
 _SIXTH = HUE_STEPS // 6
@@ -16,31 +17,43 @@ _DIVISORS = np.arange(256)[:, None]
 _DIVIDENDS = np.arange(-255, 256)
 
 
-def saturation_among(colour: Colour, allowed: np.ndarray) -> Node:
-    """Whether `allowed[s]`."""
-    tables = (_least(quotient(_DIVIDENDS, _DIVISORS, 255) >= bound) for bound in _changes(allowed))
-    return reduce(differ, _reached(colour.spread, colour.v, *tables), constant(int(allowed[0])))
+def saturations_among(colour: Colour, sets: Sequence[np.ndarray]) -> list[Node]:
+    """For each of the sets, whether `set[s]`."""
+    bounds = _bounds(*sets)
+    tables = (_least(quotient(_DIVIDENDS, _DIVISORS, 255) >= bound) for bound in bounds)
+    return _among(sets, _reached(colour.spread, colour.v, *tables))
 
 
-def hue_among(colour: Colour, allowed: np.ndarray) -> Node:
-    """Whether `allowed[h]`. Here hue runs from the start of red's sector, which is below zero."""
-    allowed = allowed[np.arange(-_SIXTH, 5 * _SIXTH + 1) % HUE_STEPS]
-    bounds = [each - _SIXTH for each in _changes(allowed)]
+def hues_among(colour: Colour, sets: Sequence[np.ndarray]) -> list[Node]:
+    """Likewise. Here hue runs from the start of red's sector, which is below zero."""
+    sets = [each[np.arange(-_SIXTH, 5 * _SIXTH + 1) % HUE_STEPS] for each in sets]
+    bounds = [each - _SIXTH for each in _bounds(*sets)]
     sectors = [(each + _SIXTH - 1) // (2 * _SIXTH) for each in bounds]
     tables = map(_hue_table, bounds, sectors, strict=True)
-    reached = _reached(colour.off_centre, colour.spread, *tables)
-    red, green = colour.is_red, colour.is_green
-    beyond = (
-        (any_of(negate(red), test), all_of(negate(red), negate(all_of(green, test))))[sector]
-        if sector < 2
-        else all_of(negate(red), negate(green), test)
-        for sector, test in zip(sectors, reached, strict=True)
-    )
-    return reduce(differ, beyond, constant(int(allowed[0])))
+    tests = _reached(colour.off_centre, colour.spread, *tables)
+    not_red, green = negate(colour.is_red), colour.is_green
+
+    def beyond(sector: int, test: Node) -> Node:
+        if sector == 0:
+            return any_of(not_red, test)
+        if sector == 1:
+            return all_of(not_red, negate(all_of(green, test)))
+        return all_of(not_red, negate(green), test)
+
+    return _among(sets, list(map(beyond, sectors, tests, strict=True)))
 
 
-def _changes(allowed: np.ndarray) -> list[int]:
-    return (1 + np.flatnonzero(allowed[1:] != allowed[:-1])).tolist()
+def _bounds(*sets: np.ndarray) -> list[int]:
+    """The levels that any set treats otherwise than the level below."""
+    return sorted({1 + int(at) for each in sets for at in np.flatnonzero(np.diff(each))})
+
+
+def _among(sets: Sequence[np.ndarray], reached: list[Node]) -> list[Node]:
+    """A set's answer changes at each of its bounds that is reached."""
+    tests = dict(zip(_bounds(*sets), reached, strict=True))
+    return [
+        reduce(differ, (tests[at] for at in _bounds(each)), constant(int(each[0]))) for each in sets
+    ]
 
 
 def _hue_table(bound: int, sector: int) -> np.ndarray:
@@ -59,5 +72,5 @@ def _least(holds: np.ndarray) -> np.ndarray:
 def _reached(dividend: Sum, divisor: Sum, *tables: np.ndarray) -> list[Node]:
     """The tables are stored negated, so that each test is a plain addition."""
     address = divisor.node()
-    words = roms(address, *((-each[address.values]).tolist() for each in tables))
+    words = block_roms(address, *((-each[address.values]).tolist() for each in tables))
     return [at_least(dividend + Sum.of(each), 0) for each in words]

@@ -1,5 +1,7 @@
 """The rule compiler: a rule's steps become a datapath with no divider and no rounding."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -23,11 +25,11 @@ from ..datapath import (
     select,
 )
 from .colour import Colour
-from .hsv_bounds import hue_among, saturation_among
+from .hsv_bounds import hues_among, saturations_among
 
 _ONE = Sum.of(1)
-_GATES = {"and": all_of, "or": any_of}
-_AMONG = {"h": hue_among, "s": saturation_among}
+_GATES = "and", "or"
+_AMONG = {"h": hues_among, "s": saturations_among}
 _MOST_BOUNDS = 6  # on a channel; every two take a block RAM
 
 
@@ -63,18 +65,28 @@ class _Quotient:
 
 def rule_holds(rule: Rule, colour: Colour, tests: dict[int, Node]) -> Node:
     """A bit that is high where the rule holds. `tests` replace some of its steps, by index."""
-    values: list[Any] = []
-    bounded = _bounded(rule, tests)
-    for at, step in enumerate(rule.steps):
-        if at in bounded or step.op in _GATES:
-            op = step.op if step.op in _GATES else "and"
-            allowed, others = gathered(rule.steps, at, op, bounded)
-            among = (_AMONG[channel](colour, each) for channel, each in allowed.items())
-            values.append(_GATES[op](*among, *(values[each] for each in others)))
-        else:
-            operands = [values[index] for index in step.operands]
-            values.append(tests.get(at) or _compile(step, operands, colour))
-    return values[-1]
+    steps, bounded = rule.steps, _bounded(rule, tests)
+    # From the result back: what each step joins, be it other steps or sets of H and S.
+    operands: dict[int, Sequence[int]] = {len(steps) - 1: ()}
+    sets: dict[str, dict[int, np.ndarray]] = defaultdict(dict)
+    for at, step in reversed(list(enumerate(steps))):
+        if at in operands and at not in tests:
+            operands[at] = step.operands
+            if at in bounded or step.op in _GATES:
+                allowed, operands[at] = gathered(steps, at, step.op, bounded)
+                for channel, levels in allowed.items():
+                    sets[channel][at] = levels
+            operands |= dict.fromkeys(operands[at], ())
+    among: dict[int, list[Node]] = defaultdict(list)
+    for channel, by_step in sets.items():
+        for at, node in zip(by_step, _AMONG[channel](colour, [*by_step.values()]), strict=True):
+            among[at].append(node)
+
+    values: dict[int, Any] = dict(tests)
+    for at in sorted(operands.keys() - tests.keys()):
+        found = [*among[at], *(values[each] for each in operands[at])]
+        values[at] = found[0] if at in bounded else _compile(steps[at], found, colour)
+    return values[len(steps) - 1]
 
 
 def _bounded(rule: Rule, tests: dict[int, Node]) -> dict[int, Levels]:
@@ -115,6 +127,10 @@ def _compile(step: Step, operands: list[Any], colour: Colour) -> _Quotient | Nod
             return _either(condition, then, otherwise)
         case "if", [condition, then, otherwise]:
             return _choose(condition, then, otherwise)
+        case "and", conditions:
+            return all_of(*conditions)
+        case "or", conditions:
+            return any_of(*conditions)
         case "not", [condition]:
             return negate(condition)
         case _:

@@ -4,7 +4,7 @@ from amaranth import Cat, Value
 
 from ...golden import Ellipse
 from ...golden.ellipse import CENTRE_BITS, LIMIT
-from ..datapath import Node, Sum, all_of, at_least, negate, roms, select
+from ..datapath import Node, Sum, all_of, at_least, negate, select
 from .colour import Colour
 from .ellipse import chroma_seen, curve_of
 
@@ -38,9 +38,10 @@ def tunable_score(ellipse: Ellipse, colour: Colour, settings: dict[str, Node]) -
 def _varying(ellipse: Ellipse, colour: Colour, settings: dict[str, Node]) -> Sum:
     """The distance without its constant term, by Horner's rule."""
     x, y, fraction_bits = chroma_seen(ellipse, colour)
-    if colour.has_dsps and not ellipse.luma:  # such a part has block RAM to spare too
+    if colour.has_blocks and not ellipse.luma:  # OpenCV's chroma is then one look-up
         x, y = (
-            Sum.of(*roms(*curve_of(each))) if each.terms[0][0].meaning else each for each in (x, y)
+            Sum.of(*colour.roms(*curve_of(each))) if each.terms[0][0].meaning else each
+            for each in (x, y)
         )
     a, b, c, d, e = (Sum.of(settings[name]) for name in "abcde")
     step, multiply = 1 << CENTRE_BITS - fraction_bits, colour.multiply

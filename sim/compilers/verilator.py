@@ -1,5 +1,6 @@
 """Verilator, for large designs. Its makefile refuses a path with spaces, so it is not used."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,18 +13,14 @@ from ...support.tools import run_tool, tool_identity
 from .driver import FLAGS, LIBRARY, clocks_header, library, ports_header
 
 _OLDEST = 5
+_FLAGS = [*FLAGS, "-DVL_TIME_CONTEXT"]  # or the runtime would need a function for the time
 _OPTIONS = "--cc -O3 --x-assign 0 --x-initial 0 -Wno-fatal -Wno-lint --prefix Vtop --Mdir ."
 _RUNTIME = '#include "verilated.cpp"\n#include "verilated_threads.cpp"\n'
 
 
-def is_installed() -> bool:
-    try:
-        return bool(_installation())
-    except ToolError:
-        return False
-
-
 def compile_model(design: Design, verilog: str, clocks: Sequence[str]) -> Path:
+    installation = _installation()
+
     def build(folder: Path) -> None:
         arguments = [*_OPTIONS.split(), "--top-module", design.name, "design.v"]
         run_tool("verilator", arguments, folder, label="translating the circuit")
@@ -33,12 +30,12 @@ def compile_model(design: Design, verilog: str, clocks: Sequence[str]) -> Path:
         for name, sources in (("once", once), ("often", often)):
             (folder / f"{name}.cpp").write_text("".join(f'#include "{n}"\n' for n in sources))
         jobs = ("often", "-O2"), ("once", "-O0")
-        objects = parallel_map(lambda job: _compile(folder, _includes(), *job), jobs)
-        linked = [*objects, str(_installation() / "runtime.o"), *LIBRARY]
+        objects = parallel_map(lambda job: _compile(folder, installation, *job), jobs)
+        linked = [*objects, str(installation / "runtime.o"), *LIBRARY]
         run_tool("c++", linked, folder, label="compiling the circuit")
 
     header = ports_header(design, str) + clocks_header(clocks, clocks)
-    settings = [_OPTIONS, tool_identity("verilator")]
+    settings = [_OPTIONS, installation.name]
     return library("verilator", {"design.v": verilog, "ports.h": header}, settings, build)
 
 
@@ -52,17 +49,14 @@ def _installation() -> Path:
         root = run_tool("verilator", ["--getenv", "VERILATOR_ROOT"], folder).splitlines()[-1]
         (folder / "root").write_text(root)
         (folder / "runtime.cpp").write_text(_RUNTIME)
-        _compile(folder, _includes(folder), "runtime", "-O1")
+        _compile(folder, folder, "runtime", "-O1")
 
-    return cached("compiled", [*map(tool_identity, ("verilator", "c++")), *FLAGS], make)
-
-
-def _includes(installation: Path | None = None) -> list[str]:
-    root = ((installation or _installation()) / "root").read_text()
-    return [f"-I{root}/include", f"-I{root}/include/vltstd"]
+    tools = *map(tool_identity, ("verilator", "c++")), os.environ.get("VERILATOR_ROOT", "")
+    return cached("compiled", [*tools, _RUNTIME, *_FLAGS], make)
 
 
-def _compile(folder: Path, includes: list[str], name: str, effort: str) -> str:
-    arguments = [*FLAGS, *includes, effort, "-pipe", "-c", f"{name}.cpp"]
+def _compile(folder: Path, installation: Path, name: str, effort: str) -> str:
+    headers = (installation / "root").read_text() + "/include"
+    arguments = [*_FLAGS, f"-I{headers}", f"-I{headers}/vltstd", effort, "-c", f"{name}.cpp"]
     run_tool("c++", arguments, folder, label="compiling the circuit")
     return f"{name}.o"

@@ -80,7 +80,8 @@ class Comparing:
     def most_circuits(self) -> int:
         """How many the batch could keep busy."""
         if self._has_video:
-            return 1 if self._pipeline.remembers else core_count()
+            most = 1 if self._pipeline.remembers else self._most_frames
+            return min(core_count(), most or core_count())
         return min(core_count(), len(self._inputs.sources))
 
     @property
@@ -148,6 +149,8 @@ class Comparing:
         compared = _in_turn([each.start_video() for each in targets], run, frames)
         with Recording(item, video, self._rate) as recording, closing(compared):
             for rgb, comparison, time in compared:
+                if comparison.first_mismatch and not self._first_mismatch:
+                    self._first_mismatch = f"frame {entry.count}, {comparison.first_mismatch}"
                 recording.add(self._show(entry, rgb, comparison), time, **sides(comparison))
         entry.files = _outputs(recording.figures)
         return recording.figures

@@ -19,6 +19,7 @@ def in_range(low, high):
     "rule",
     [
         "0 <= h <= 20 and 48 <= s <= 255 and 80 <= v <= 255",
+        pytest.param("h < 20 and s > 40 or h > 170 and s > 50", marks=slow),
         "(30 < h <= 90 or 150 < h < 179) and s != 254",
         pytest.param("h == 30 or h == 60 or h == 150 or s < 1", marks=slow),
         pytest.param("h == 90 or h == 120 or h == 1 and r > g", marks=slow),
@@ -44,6 +45,11 @@ def test_any_bounds_on_the_colours_beside_them(seed, check, noise):
 def test_any_bounds_take_two_block_rams(hues):
     model = in_range((hues[0], 10, 80), (hues[1], 200, 250))
     assert resources(Chain(model, Options()), "ice40")[0] == 2
+
+
+def test_terms_share_their_tables():
+    terms = (f"h < 20 and s > 40 and r > {at} and g < {200 - at}" for at in range(8))
+    assert resources(Chain(Pipeline(Rule(" or ".join(terms))), Options()), "ice40")[0] == 2
 
 
 @pytest.mark.parametrize("high", [(20, 255, 255), pytest.param((1, 3, 255), marks=slow)])

@@ -31,8 +31,9 @@ def test_without_it(noise, monkeypatch):
     assert "CXXRTL" in compiler_that_ran(noise)
 
 
-def test_with_one_that_is_too_old(noise, monkeypatch, tmp_path):
-    (old := tmp_path / "verilator").write_text("#!/bin/sh\necho Verilator 4.038\n")
-    old.chmod(0o755)
-    monkeypatch.setenv("VERILATOR", str(old))
+@pytest.mark.parametrize("script", ["echo Verilator 4.038", "echo Verilator 5.020", "exit 1"])
+def test_with_one_that_is_old_or_broken(noise, monkeypatch, tmp_path, script):
+    (program := tmp_path / "verilator").write_text(f"#!/bin/sh\n{script}\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("VERILATOR", str(program))
     assert "CXXRTL" in compiler_that_ran(noise)
