@@ -7,7 +7,7 @@ from amaranth import Cat, Module, Mux, Signal, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from .flops import equal
+from .flops import delayed, equal
 
 
 class Divider(wiring.Component):
@@ -26,12 +26,13 @@ class Divider(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        left = Signal(signed(self.latency.bit_length() + 1), init=-1)
-        with m.If(self.start):
-            m.d.sync += left.eq(self.latency - 2)
-        with m.Elif(~left[-1]):
-            m.d.sync += left.eq(left - 1)
-        m.d.sync += self.done.eq(left == 0)
+        running, count = Signal(), Signal(range(self.latency), reset_less=True)
+        ends = delayed(m, running & (count == self.latency - 3), 1, "ends", reset=True)
+        m.d.sync += [
+            running.eq(self.start | running & ~ends),
+            count.eq(Mux(running, count + 1, 0)),
+            self.done.eq(ends),
+        ]
 
         digits = Signal.like(self.numerator, reset_less=True)
         remainder = Signal.like(self.denominator, reset_less=True)
@@ -43,7 +44,7 @@ class Divider(wiring.Component):
         with m.If(self.start):
             m.d.sync += digits.eq(self.numerator)
             m.d.sync += Cat(remainder, quotient, overflow).eq(0)
-        with m.Elif(~left[0]):
+        with m.Elif(count[0]):
             m.d.sync += [
                 digits.eq(digits << 1),
                 remainder.eq(Mux(difference[-1], trial, difference)),

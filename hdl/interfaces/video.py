@@ -4,7 +4,7 @@
 from math import inf
 from typing import Any
 
-from amaranth import Module, Signal
+from amaranth import Module, ResetSignal, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -108,8 +108,9 @@ class VideoOutput(wiring.Component):
         shown = i.valid & i.p.real if "real" in fields_of(i) else i.valid
         shown = delayed(m, shown, self.latency - 1, "shown", reset=True)
         m.d.comb += o.de.eq(delayed(m, shown, 1, "de", reset=True))
+        passes = shown & ~ResetSignal()  # as a gate, or Yosys would make all of it a slow reset
         for name in self._fields:
             pixel = delayed(m, i.p[name], self.latency - 1, f"{name}_early")
-            m.d.comb += o[name].eq(delayed(m, pixel & shown.as_signed(), 1, name, reset=True))
+            m.d.comb += o[name].eq(delayed(m, pixel & passes.as_signed(), 1, name))
         m.d.comb += [o.hsync.eq(self.hsync), o.vsync.eq(self.vsync)]
         return m

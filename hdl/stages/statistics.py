@@ -10,7 +10,7 @@ from amaranth.lib.wiring import Out
 
 from ..datapath import Node, Schedule, Sum, maximum
 from ..divider import Divider
-from ..flops import delayed, load_enable
+from ..flops import delayed
 from ..stage import StageConfig
 from .records import exceeds
 
@@ -52,7 +52,7 @@ class FrameStatistics(wiring.Component):
         self.dividers = {
             name: Divider(a.width, b.width, bits) for name, (a, b) in self._operands.items()
         }
-        self._start = self._depth + 2 + max(node.time for node in self._nodes)
+        self._start = self._depth + 2 + largest + max(node.time for node in self._nodes)
         self._slowest = max(self.dividers.values(), key=lambda each: each.latency)
         self.latency = self._start + self._slowest.latency + 1
 
@@ -77,7 +77,7 @@ class FrameStatistics(wiring.Component):
             addend = addends.at(self._addends[name], self._depth)
             value = delayed(m, addend & counts.replicate(len(addend)), 1, f"more_{name}")
             if self._largest:
-                m.d.sync += load_enable(exceeds(value, measure), measure, value)
+                _keep_largest(m, measure, value, clears)
             else:
                 m.d.sync += measure.eq(measure + value)
             with m.If(clears):
@@ -93,3 +93,14 @@ class FrameStatistics(wiring.Component):
             m.d.comb += divider.start.eq(start)
         m.d.comb += self.done.eq(self._slowest.done)
         return m
+
+
+def _keep_largest(m: Module, largest: Value, value: Value, clears: Value) -> None:
+    """It compares a clock ahead, when `largest` still lacks the value before."""
+    before = Signal.like(value, name="before", reset_less=True)
+    wins = Signal(2, reset_less=True)
+    m.d.sync += [before.eq(value), wins.eq(Cat(exceeds(value, largest), exceeds(value, before)))]
+    with m.If(wins.all()):
+        m.d.sync += largest.eq(before)
+    with m.If(clears):
+        m.d.sync += before.eq(0)

@@ -48,19 +48,26 @@ def score_by_memo(
 ) -> None:
     """Only the colours that this rule has not met before go to `score`."""
     memo, rgba = _memo(rule), converted(rgb, "rgba")
-    # An alpha of 255 makes each word its colour less 2^24, which counts from the memo's end.
     colours = rgba.view("<i4").ravel()
     found = out.reshape(-1, copy=False)
     missed = np.empty(0, np.intp)
     for start in range(0, len(colours), _BLOCK):
         block = slice(start, start + _BLOCK)
-        known = memo.take(colours[block], out=found[block], mode="wrap")
+        known = memo.take(_places(colours[block]), out=found[block], mode="wrap")
         missed = np.append(missed, start + np.flatnonzero(known == 0))
         if len(missed) >= (_BATCH if block.stop < len(colours) else 1):
             new = colours[missed]
-            memo[new] = found[missed] = score(new.view(np.uint8).reshape(-1, 4)[:, :3]) | _KNOWN
+            memo[_places(new)] = found[missed] = (
+                score(new.view(np.uint8).reshape(-1, 4)[:, :3]) | _KNOWN
+            )
             missed = missed[:0]
     cv2.threshold(out, _KNOWN, 255, cv2.THRESH_BINARY, out)
+
+
+def _places(rgba: np.ndarray) -> np.ndarray:
+    places = rgba.astype(np.intp)
+    places &= 0xFFFFFF
+    return places
 
 
 @lru_cache(_KEPT_RULES)
