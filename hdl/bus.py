@@ -10,9 +10,9 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..golden.tuning import WORD_BITS
-from .flops import delayed
+from .flops import delayed, equal
 
-READ_LATENCY = 3  # of `read_word`
+READ_LATENCY = 4  # of `read_word`
 
 
 def register_bus(words: int) -> wiring.Signature:
@@ -29,13 +29,8 @@ def register_bus(words: int) -> wiring.Signature:
     )
 
 
-def selects(m: Module, address: Value, word: int) -> Value:
-    """A clock late."""
-    return delayed(m, address == word, 1, "selected")
-
-
 def read_word(m: Module, address: Value, words: Mapping[int, Value]) -> Value:
     """The word at `address`, or zero. They may lie far apart, so each clock has one LUT."""
-    chosen = [Mux(selects(m, address, at), word, 0) for at, word in words.items()]
+    chosen = [Mux(equal(m, address, at, "is_read"), word, 0) for at, word in words.items()]
     pairs = (delayed(m, reduce(or_, pair), 1, "pair") for pair in batched(chosen, 2, strict=False))
     return delayed(m, reduce(or_, pairs), 1, "word")

@@ -7,9 +7,9 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.tuning import CONTROL, MOST_WORDS, TABLE_ENTRY, TABLE_START, WORD_BITS, Tuning
-from ..bus import read_word, register_bus, selects
+from ..bus import read_word, register_bus
 from ..datapath import Setting
-from ..flops import delayed, load_enable
+from ..flops import delayed, equal, load_enable
 from .table_loader import TableLoader
 
 BUS = register_bus(MOST_WORDS)
@@ -20,7 +20,7 @@ class Registers(wiring.Component):
     """Words on `bus`, and `settings` for the datapath.
 
     After `frame_starts`, a wave runs along the pipeline beside that pixel, and each stage takes
-    its own copy of what it needs. So no frame sees two values. A write waits a clock for its
+    its own copy of what it needs. So no frame sees two values. A write waits 2 clocks for its
     address to be decoded, and for any wave to end.
 
     Stages that come lines later read `threshold`, which has the frame's value from 3 clocks on.
@@ -61,19 +61,22 @@ class Registers(wiring.Component):
             for at in range(each.word_count)
         }
         m.d.comb += bus.r_data.eq(read_word(m, bus.address, {CONTROL: Cat(hold, waiting), **words}))
-        writes, is_control = bus.valid & bus.ready, selects(m, bus.address, CONTROL)
+        writes, is_control = bus.valid & bus.ready, equal(m, bus.address, CONTROL, "is_control")
         launch, is_open = self.frame_starts & waiting & ~hold, Signal()
+        is_offered = delayed(m, bus.valid & bus.write & ~bus.ready, 1, "is_offered", reset=True)
         m.d.sync += [
             load_enable(writes & is_control, hold, bus.w_data[0]),
             waiting.eq((waiting | writes & ~is_control) & ~launch),
             is_open.eq((is_open | self._wave[-1]) & ~launch),
-            bus.ready.eq(bus.valid & bus.write & ~bus.ready & is_open & ~launch),
+            bus.ready.eq(is_offered & ~bus.ready & is_open & ~launch),
             Cat(self._wave).eq(Cat(delayed(m, launch, 1, "launch", reset=True), self._wave)),
         ]
 
         # Words are written a clock late, which the wave waits for.
         def is_written(address: int) -> Value:
-            return delayed(m, writes & selects(m, bus.address, address), 1, "writes", reset=True)
+            return delayed(
+                m, writes & equal(m, bus.address, address, "is_chosen"), 1, "writes", reset=True
+            )
 
         w_data = delayed(m, bus.w_data, 1, "w_data")
         for address, word in words.items():

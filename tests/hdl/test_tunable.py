@@ -98,12 +98,12 @@ def test_changes_wait_for_a_frame_and_for_the_hold_to_end():
         writes = {
             start: (y_min, 1),  # black stops being skin
             start + 20: (CONTROL, 1),
-            start + 22: (y_min, 0),  # which alone would make it skin again
+            start + 23: (y_min, 0),  # which alone would make it skin again
             start + 40: (r_min, 1),
-            start + 42: (CONTROL, 0),
+            start + 43: (CONTROL, 0),
         }
         for clock, (address, word) in writes.items():
-            offered = slice(clock - 1, clock + 1)
+            offered = slice(clock - 2, clock + 1)
             pins["bus_valid"][offered], pins["bus_address"][offered] = 1, address
             pins["bus_w_data"][offered] = word
         with Compiled(design) as circuit:
