@@ -43,7 +43,7 @@ SCALED = {
     ),
     CROP: ("compare --model clean --stage regions", "compare --model context", "run --port sim"),
     FOLDER: ("detect", "detect --model context", "compare", "label"),
-    VIDEO: ("detect", "compare", "label"),
+    VIDEO: ("detect", "compare", "compare --model box --stage open:3 --stage regions", "label"),
     LABELLED: ("eval", "eval --model context", "train bayes", "train ellipse", "train context"),
 }
 FIXED = (

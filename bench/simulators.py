@@ -69,6 +69,6 @@ def _in_turn(model: str, *stages: str) -> tuple[str, ...]:
                 len(words) / np.array([float(said.split()[0]), result.sim_seconds - before])
             )
     assert not result.mismatches
-    bare, ours = np.max(rates, axis=0)
+    bare, ours = np.max(rates, axis=0).tolist()
     title = f"`{' '.join([model, *stages])}`"
     return title, f"{bare:,.0f}", f"{ours:,.0f}", against(ours / bare, 1, ".2f")
