@@ -27,8 +27,8 @@ def add_with_carry(x: Node, y: Node, carry: Node) -> Node:
     lo, hi, width = x.lo + y.lo + carry.lo, x.hi + y.hi + carry.hi, max(x.width, y.width)
     if x.lo == x.hi == carry.hi == 0:
         return y
-    if width > _LONGEST_CHAIN:
-        bits = ceil(width / ceil(width / _LONGEST_CHAIN))
+    if width > (longest := max(_LONGEST_CHAIN, x.longest_chain, y.longest_chain)):
+        bits = ceil(width / ceil(width / longest))
         low = add_with_carry(low_bits(x, bits), low_bits(y, bits), carry)
         # The pieces may lie far apart, so the carry has a clock to cross in.
         crossing = shift_right(low, bits)
