@@ -6,7 +6,8 @@ from amaranth import Cat, Const, Value, signed
 
 from .node import Node, constant, low_bits, shared, shift_right
 
-_LONGEST_CHAIN = 16  # keeps 250 MHz on an ECP5
+_LONGEST_CHAIN = 32
+_LONGEST_CHAIN_AFTER_DSP = 16  # DSPs spread their adders over the chip, so routes are long
 
 
 @shared
@@ -27,12 +28,13 @@ def add_with_carry(x: Node, y: Node, carry: Node) -> Node:
     lo, hi, width = x.lo + y.lo + carry.lo, x.hi + y.hi + carry.hi, max(x.width, y.width)
     if x.lo == x.hi == carry.hi == 0:
         return y
-    if width > (longest := max(_LONGEST_CHAIN, x.longest_chain, y.longest_chain)):
+    is_spread = x.follows_dsp or y.follows_dsp
+    if width > (longest := _LONGEST_CHAIN_AFTER_DSP if is_spread else _LONGEST_CHAIN):
         bits = ceil(width / ceil(width / longest))
         low = add_with_carry(low_bits(x, bits), low_bits(y, bits), carry)
-        # The pieces may lie far apart, so the carry has a clock to cross in.
         crossing = shift_right(low, bits)
-        crossing = Node("carry", lambda v: v, (crossing,), crossing.lo, crossing.hi)
+        if is_spread:  # the carry has a clock to cross in
+            crossing = Node("carry", lambda v: v, (crossing,), crossing.lo, crossing.hi)
         high = add_with_carry(shift_right(x, bits), shift_right(y, bits), crossing)
         return _concatenated(low_bits(low, bits), high, bits, lo, hi)
     return Node("sum", lambda a, b, c: a + b + c if carry.hi else a + b, (x, y, carry), lo, hi)

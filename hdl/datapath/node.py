@@ -17,8 +17,8 @@ class Node:
     """An integer from `lo` to `hi`: `logic` applied to `inputs`, registered unless `clocks` is 0.
 
     It is valid `time` clocks after the graph's inputs. `ones` are bits that are always set.
-    `meaning` describes the node to later operations, so that they can simplify. All that follows
-    from it may have carry chains of `longest_chain` bits, if that is more than the usual.
+    `meaning` describes the node to later operations, so that they can simplify.
+    `follows_dsp` passes on to every node that depends on this one.
     """
 
     name: str
@@ -29,12 +29,12 @@ class Node:
     clocks: int = 1
     ones: int = 0
     meaning: Any = None
-    longest_chain: int = 0
+    follows_dsp: bool = False
     serial: int = field(default_factory=count().__next__)
 
     def __post_init__(self) -> None:
         self.time: int = max((each.time for each in self.inputs), default=0) + self.clocks
-        self.longest_chain = max(each.longest_chain for each in (self, *self.inputs))
+        self.follows_dsp |= any(each.follows_dsp for each in self.inputs)
         if (self.lo < 0) == (self.hi < 0):
             varying = (self.lo ^ self.hi).bit_length()
             self.ones |= self.lo >> varying << varying

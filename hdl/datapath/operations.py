@@ -69,8 +69,8 @@ def multiply_in_dsps(a: Sum, b: Sum) -> Sum:
     bits, total = ECP5_BITS - 1, Sum()
     factors = (enumerate(digits((each / each.unit).node(), bits)) for each in (a, b))
     for (i, x), (j, y) in product(*factors):
-        corners = [p * q for p in (x.lo, x.hi) for q in (y.lo, y.hi)]
-        part = _Product("product", mul, (x, y), min(corners), max(corners), Multiplier.latency + 1)
+        clocks = Multiplier.latency + 1
+        part = _Product("product", mul, (x, y), *_product_range(x, y), clocks, follows_dsp=True)
         total += Sum.of(part) * (1 << bits * (i + j))
     return total * (a.unit * b.unit)
 
@@ -88,5 +88,9 @@ def multiply(a: Sum, b: Sum) -> Sum:
         weight = -1 << at if bit.lo < 0 else 1 << at  # a sign bit is 0 or -1
         row = (y if bit.lo else constant(0)) if bit.is_constant else _mux(bit, y, constant(0))
         rows += Sum.of(row) * weight
+    return rows.within(*_product_range(x, y)) * (a.unit * b.unit)
+
+
+def _product_range(x: Node, y: Node) -> tuple[int, int]:
     corners = [p * q for p in (x.lo, x.hi) for q in (y.lo, y.hi)]
-    return rows.within(min(corners), max(corners)) * (a.unit * b.unit)
+    return min(corners), max(corners)

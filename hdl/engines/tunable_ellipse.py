@@ -47,17 +47,9 @@ def _varying(ellipse: Ellipse, colour: Colour, settings: dict[str, Node]) -> Sum
             Sum.of(*colour.roms(*curve_of(each))) if each.terms[0][0].meaning else each
             for each in (x, y)
         )
-    if not colour.has_blocks:
-        x, y = map(_with_long_chains, (x, y))
     a, b, c, d, e = (Sum.of(settings[name]) for name in "abcde")
     step, multiply = 1 << CENTRE_BITS - fraction_bits, colour.multiply
     # The products are added up first, as they are narrower than what joins them.
     by_x = step * (multiply(a, x) + 2 * multiply(b, y)).added_up() + 2 * d
     by_y = step * multiply(c, y).added_up() + 2 * e
     return step * (multiply(by_x, x) + multiply(by_y, y)).added_up()
-
-
-def _with_long_chains(value: Sum) -> Sum:
-    """Multipliers in logic have so many wide adders that short chains double the registers."""
-    node = value.node()
-    return Sum.of(Node(node.name, lambda v: v, (node,), node.lo, node.hi, 0, longest_chain=32))

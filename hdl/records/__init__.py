@@ -3,12 +3,12 @@
 
 from typing import Any
 
-from amaranth import Module, Mux, ResetInserter, Signal
+from amaranth import Module, ResetInserter, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...golden.stages.region import MOST_REGIONS, TRACK_BITS
-from ..flops import delayed
+from ..flops import delayed, load_enable
 from ..stages.records import without
 from ..streams import free_running
 from .ranking import Ranking
@@ -64,6 +64,6 @@ class RecordPath(wiring.Component):
         m.d.comb += [r.valid.eq(self.o.valid), r.p.eq(self.o.p)]
         if self._can_restart:
             is_open = Signal()
-            m.d.sync += is_open.eq(Mux(r.valid, ~r.p.last, is_open))
+            m.d.sync += load_enable(r.valid, is_open, ~r.p.last)
             with m.If(is_open & delayed(m, self.restart, 1, "restarted")):
                 m.d.comb += [r.valid.eq(1), r.p.last.eq(1), r.p.x0.eq(-1), r.p.x1.eq(0)]
