@@ -6,7 +6,7 @@ needs, with the delays that line them up.
 """
 
 from .adders import add, add_with_carry, inverted
-from .block_rom import block_roms
+from .block_rom import block_roms, ram_read
 from .conditions import all_of, any_of, at_least, differ, negate, settled
 from .node import Node, Setting, constant, low_bits, shift_right
 from .operations import clamp, maximum, minimum, multiply, multiply_in_dsps, select
@@ -38,6 +38,7 @@ __all__ = [
     "multiply_in_dsps",
     "nearly_linear",
     "negate",
+    "ram_read",
     "roms",
     "select",
     "settled",

@@ -1,12 +1,12 @@
 # amaranth: UnusedElaboratable=no
-"""Large tables, side by side in block RAM."""
+"""Large tables, in block RAM."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from amaranth import Cat, Const, Module, Value
 
-from ...support.families import ICE40
 from ..ram import Ram
 from .node import Node, constant, low_bits
 from .rom import roms
@@ -16,14 +16,27 @@ _FEWEST_WORDS = 200  # smaller tables are logic
 
 class _Read(Node):
     def build(self, m: Module, *inputs: Value) -> Value:
-        words = Ram(self.width, len(self.meaning), self.meaning, writable=False)
-        m.submodules += words
-        m.d.comb += words.r_addr.eq(inputs[0])
-        return words.r_data
+        words, writer = self.meaning
+        ram = Ram(self.width, len(words), words, writable=writer is not None)
+        m.submodules += ram
+        m.d.comb += ram.r_addr.eq(inputs[0])
+        if writer is not None:
+            m.d.comb += [ram.w_en.eq(writer.w_en), ram.w_addr.eq(writer.w_addr)]
+            m.d.comb += ram.w_data.eq(writer.w_data)
+        return ram.r_data
+
+
+def ram_read(address: Node, words: list[int], bits: int, writer: Any = None) -> Node:
+    """words[address], after a `Ram`'s latency and a register behind its blocks' multiplexer.
+
+    A `writer` drives the RAM's write port, with signals of the same names.
+    """
+    top, clocks = (1 << bits) - 1, Ram.latency + 1
+    return _Read("entry", Cat, (address,), 0, top, clocks, meaning=(words, writer))
 
 
 def block_roms(address: Node, *tables: Sequence[int]) -> list[Node]:
-    """As `roms`."""
+    """As `roms`, side by side in one RAM."""
     if len(address.values) < _FEWEST_WORDS:
         return roms(address, *tables)
     bits = (len(address.values) - 1).bit_length()
@@ -36,13 +49,8 @@ def block_roms(address: Node, *tables: Sequence[int]) -> list[Node]:
     ]
     if not columns:
         return [constant(each[0]) for each in tables]
-    # Yosys 0.71 loses the contents of an iCE40 block that is not full, so a column repeats.
-    columns += columns[:1] * (-len(columns) % max(2, ICE40.block_kbits * 1024 >> bits))
     words = sum(column << at for at, column in enumerate(columns))
-    inputs, top = (low_bits(address, bits),), (1 << len(columns)) - 1
-    word = _Read(
-        "stored", Cat, inputs, 0, top, Ram.latency + 1, meaning=[*map(int, np.asarray(words))]
-    )
+    word = ram_read(low_bits(address, bits), [*map(int, np.asarray(words))], len(columns))
     starts = np.cumsum([0, *map(len, varying)]).tolist()
     return [_field(word, *each) for each in zip(tables, varying, starts, strict=False)]
 

@@ -14,6 +14,7 @@ from ..verilog.memories import LONGEST_CLEARING
 from .blank import blank_words
 from .blocks import block_count
 from .ecp5 import ecp5_ram
+from .filled import filled_words
 from .ice40 import ice40_ram
 
 
@@ -64,11 +65,13 @@ class Ram(wiring.Component):
                 return ice40_ram(self, words)
         m = Module()
         is_blank = self.writable and not self.init and self.depth > LONGEST_CLEARING
-        read = (
-            blank_words(m, self)
-            if is_blank and isinstance(platform, ExportPlatform)
-            else self._read(m)
-        )
+        if is_blank and isinstance(platform, ExportPlatform):
+            read = blank_words(m, self)
+        elif self.init and not family:
+            read = filled_words(m, self, self._words())
+        else:
+            written = self.w_data if self.writable else None
+            read = self.inferred(m, self.shape, self.depth, self.init, written)
         word = Signal(self.shape, reset_less=True)
         m.d.comb += self.r_data.eq(word)
         with m.If(self.r_out_en):
@@ -81,15 +84,16 @@ class Ram(wiring.Component):
             return [Const.cast(self.shape.const(word)).value for word in fields]
         return [int(word) for word in self.init]
 
-    def _read(self, m: Module) -> Value:
+    def inferred(self, m: Module, shape: Any, depth: int, init: list[Any], written: Any) -> Value:
+        """A `Memory` on this RAM's addresses and enables, and the word that it reads."""
         # Without no_rw_check, synthesis adds logic to define the undefined read.
         m.submodules.words = words = Memory(
-            shape=self.shape, depth=self.depth, init=self.init, attrs={"no_rw_check": 1}
+            shape=shape, depth=depth, init=init, attrs={"no_rw_check": 1}
         )
         if self.writable:
             write = words.write_port()
             m.d.comb += [write.en.eq(self.w_en), write.addr.eq(self.w_addr)]
-            m.d.comb += write.data.eq(self.w_data)
+            m.d.comb += write.data.eq(written)
         read = words.read_port(domain=self.r_domain)
         m.d.comb += [read.en.eq(self.r_en), read.addr.eq(self.r_addr)]
         return read.data

@@ -1,6 +1,6 @@
 """A `Ram` from the iCE40's SB_RAM40_4K blocks, for one that starts with contents.
 
-Yosys 0.71 loses initial bits of an inferred memory in every block that it does not fill.
+An inferred memory would need the padding of filled.py.
 """
 
 from collections.abc import Sequence

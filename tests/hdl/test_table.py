@@ -70,6 +70,14 @@ def test_a_generic_table_survives_ice40_synthesis(bins, bits, check, noise, monk
     check(model, noise(100, 200), output="score", simulator="netlist")
 
 
+@pytest.mark.parametrize("bins", [8, pytest.param(32, marks=pytest.mark.slow)])
+def test_so_does_one_with_a_bit_that_never_changes(bins, check, noise, monkeypatch):
+    monkeypatch.setattr("skingate.sim.netlist.replace", lambda design, family: design)
+    levels = np.random.default_rng(0).integers(0, 256, 64 * bins, np.uint8) | 4
+    table = Table((Axis("r", bins, 256 // bins), Axis("g", 64, 4)), 8, levels.tobytes())
+    check(Pipeline(table), noise(100, 200), output="score", simulator="netlist")
+
+
 def test_reloading(noise):
     with Bench(random_table(WINDOWED, 3), Options(output="score", lanes=2, tunable=True)) as bench:
         for seed in range(1, 4):

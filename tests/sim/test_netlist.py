@@ -166,3 +166,16 @@ def test_what_has_no_model_is_an_error(family, kind, output, settings, complaint
 
     with pytest.raises(ToolError, match=complaint):
         Netlist(small(family, build, out=Out(1)))
+
+
+@pytest.mark.parametrize(
+    ("width", "depth", "writable"), [(5, 1000, False), (21, 300, False), (7, 200, True)]
+)
+def test_a_generic_ram_keeps_its_contents_on_an_ice40(
+    exercise_ram, monkeypatch, width, depth, writable
+):
+    monkeypatch.setattr("skingate.sim.netlist.replace", lambda design, family: design)
+    design = exercise_ram("netlist", None, width, depth, writable)
+    assert "SB_RAM40_4K" not in design.verilog()
+    found = synthesise(design, "ice40").module["cells"].values()
+    assert "SB_RAM40_4K" in {cell["type"] for cell in found}
