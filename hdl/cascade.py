@@ -84,7 +84,8 @@ class Cascade(wiring.Component):
         if self.records:
             sink_clocks = RegionBank.clocks * has_region_bank(pipeline, options)
             self._path = RecordPath(self.records, sink_clocks, self._can_restart)
-            self._by_phase[Phase.REGIONS].idle_after_frame += self._path.clocks
+            sorting = (c.sorting_clocks for c in self.circuits if isinstance(c, BoxesCircuit))
+            self._by_phase[Phase.REGIONS].idle_after_frame += self._path.clocks + sum(sorting)
             ports["r"] = Out(free_running(self.records))
             if sink_clocks:
                 ports |= {"largest": Out(stream.Signature(self.records)), "abandons": Out(1)}

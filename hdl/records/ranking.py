@@ -11,8 +11,8 @@ from ...golden.stages.region import MOST_REGIONS
 from ..flops import delayed, position
 from ..ram import Ram
 from ..stages.records import without
-from ..stages.sorted_list import SortedList
 from ..streams import free_running
+from .sorted_list import SortedList
 
 _TURNS = MOST_REGIONS - 1  # of the list, which bring the next entry to its top
 _SETTLING = 2 + Ram.latency

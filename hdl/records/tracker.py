@@ -156,7 +156,7 @@ class Tracker(wiring.Component):
             Signal(self._distance, name=n, reset_less=True) for n in ("total", "distance")
         )
         is_first = delayed(m, word == 0, 2, "is_first")
-        m.d.sync += total.eq((Cat(sign, Mux(is_first, 0, total)) + Cat(sign, flipped))[1:])
+        m.d.sync += total.eq((Cat(1, Mux(is_first, 0, total)) + Cat(sign, flipped))[1:])
         is_whole = delayed(m, counts & word.all() & ~self._is_second, 3, "is_whole", reset=True)
         nearer = delayed(m, is_whole & exceeds(nearest, total), 1, "nearer", reset=True)
         m.d.sync += distance.eq(total)

@@ -12,18 +12,18 @@ from amaranth.utils import exact_log2
 
 from ...golden.stages import Stage
 from ...golden.stages.overlay import BOX_COLOURS
-from ...golden.stages.region import BOX, MOST_REGIONS
+from ...golden.stages.region import BOX
 from ..flops import delayed, equal, position
 from ..stage import StageCircuit, StageConfig
 from ..streams import fields_of, free_running
 from .bbox import BboxCircuit
+from .box_list import SORTING_CLOCKS, in_order, largest
 from .records import HANDOVER, exceeds
-from .sorted_list import SortedList
 
 
 class BoxesCircuit(StageCircuit):
     """Draws the records of `boxes` on the next frame, while it `shows` them. One beat a clock,
-    `latency` clocks later.
+    `latency` clocks later. Regions that are not tracked take `sorting_clocks` more after a frame.
     """
 
     idle_after_frame = BboxCircuit.record_latency + HANDOVER
@@ -35,6 +35,7 @@ class BoxesCircuit(StageCircuit):
         colour_bits = exact_log2(len(BOX_COLOURS)) * ("id" in bits)
         self._box = data.StructLayout({name: bits[name] for name in BOX} | {"colour": colour_bits})
         self.latency = 6 if "area" in bits else 4
+        self.sorting_clocks = SORTING_CLOCKS * ("area" in bits and "id" not in bits)
 
     def elaborate(self, platform: Any) -> Module:
         m, i, lanes = Module(), self.i, self.config.lanes
@@ -44,11 +45,13 @@ class BoxesCircuit(StageCircuit):
         y = position(m, self._box["y0"].width, valid & i.p.last, i.p.end, "y")
         beats = delayed(m, valid, 2, "beats", reset=True)
         last, end = (delayed(m, i.p[name], 2, name) for name in ("last", "end"))
+        # The boxes are spread over the chip, so a reset reaches them a clock late, through this.
+        runs = delayed(m, Const(1), 1, "runs", reset=True)
 
         outlines: list[tuple[Value, Value]] = []
-        for shown, box in self._boxes(m):
-            ((on_row, in_rows),) = _span(m, [y], box.y0, box.y1, beats & last, end)
-            across = _span(m, xs, box.x0, box.x1, beats, last)
+        for shown, box in self._boxes(m, runs):
+            ((on_row, in_rows),) = _span(m, [y], box.y0, box.y1, beats & last, end, runs)
+            across = _span(m, xs, box.x0, box.x1, beats, last, runs)
             hits = Cat(on_row & within | on_column & in_rows for on_column, within in across)
             outlines.append((delayed(m, Mux(shown, hits, 0), 1, "outline"), box.colour))
         while len(outlines) > 1:
@@ -72,30 +75,29 @@ class BoxesCircuit(StageCircuit):
         self.pass_on(m, changed)
         return m
 
-    def _boxes(self, m: Module) -> list[tuple[Value, Any]]:
+    def _boxes(self, m: Module, runs: Value) -> list[tuple[Value, Any]]:
         """Whether each is shown in this frame, and where. The top one comes first."""
         boxes, record = self.boxes, self.boxes.p
         if "area" not in fields_of(boxes):
-            return [self._shown(m, boxes.valid, ~exceeds(record.x0, record.x1), record)]
+            return [self._shown(m, runs, boxes.valid, ~exceeds(record.x0, record.x1), record)]
         came = delayed(m, boxes.valid & ~record.last, 1, "came", reset=True)
-        closes = delayed(m, boxes.valid & record.last, 2, "closes", reset=True)
-        is_ranked = "id" in fields_of(boxes)  # then all tie, and so keep their order
-        layout = data.StructLayout(
-            {**self._box.members, "area": 0 if is_ranked else len(record.area)}
-        )
-        new = Signal(layout, reset_less=True)
+        closes = delayed(m, boxes.valid & record.last, 1, "closes", reset=True)
+        box, area = Signal(self._box, reset_less=True), Signal(len(record.area), reset_less=True)
         with m.If(boxes.valid):
-            m.d.sync += [new[name].eq(record[name]) for name in (*BOX, "area")]
-            m.d.sync += new.colour.eq(record.id if is_ranked else 0)
-        entries = [Signal(layout, name=f"entry{at}", reset_less=True) for at in range(MOST_REGIONS)]
-        tie_break = None if is_ranked else lambda each: Cat(each.x1, each.x0, each.y0)
-        taken = SortedList(m, entries, new, came, 0, closes, tie_break=tie_break).taken
-        return [self._shown(m, closes, *each) for each in zip(taken, entries, strict=True)]
+            m.d.sync += [area.eq(record.area), *(box[name].eq(record[name]) for name in BOX)]
+            m.d.sync += box.colour.eq(record.id if "id" in fields_of(boxes) else 0)
+        if self.sorting_clocks:
+            places = largest(m, came, box, area, closes, runs)
+        else:
+            places = in_order(m, came, box, closes)
+        return [self._shown(m, runs, *each) for each in places]
 
-    def _shown(self, m: Module, when: Value, present: Value, record: Any) -> tuple[Value, Any]:
-        shown, box = Signal(), Signal(self._box, reset_less=True)
+    def _shown(
+        self, m: Module, runs: Value, when: Value, present: Value, record: Any
+    ) -> tuple[Value, Any]:
+        shown, box = Signal(reset_less=True), Signal(self._box, reset_less=True)
+        m.d.sync += shown.eq(runs & Mux(when, present, shown))
         with m.If(when):
-            m.d.sync += shown.eq(present)
             m.d.sync += [box[name].eq(record[name]) for name, field in self._box if field.width]
         return shown, box
 
@@ -109,15 +111,20 @@ def _topmost(m: Module, outlines: Sequence[tuple[Value, Value]]) -> tuple[Value,
 
 
 def _span(
-    m: Module, positions: Sequence[Value], low: Value, high: Value, step: Value, wrap: Value
+    m: Module,
+    positions: Sequence[Value],
+    low: Value,
+    high: Value,
+    step: Value,
+    wrap: Value,
+    runs: Value,
 ) -> list[tuple[Value, Value]]:
     """For each of some rising positions, 2 clocks later: is it at an end, and is it within?"""
-    entered = Signal()
+    entered = Signal(reset_less=True)
     found, carried = [], entered
     for each in positions:
         enters, leaves = equal(m, each, low, "enters"), equal(m, each, high, "leaves")
         found.append((enters | leaves, enters | carried))
         carried = (enters | carried) & ~leaves
-    with m.If(step):
-        m.d.sync += entered.eq(carried & ~wrap)
+    m.d.sync += entered.eq(runs & Mux(step, carried & ~wrap, entered))
     return found

@@ -1,21 +1,20 @@
 """A list in registers that keeps the greatest entries in order, as they come."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value
 
 from ..flops import delayed
-from .records import exceeds
+from ..stages.records import exceeds
 
 
 class SortedList:
     """Drives `entries`, greatest `area` first. `taken` says which of them hold anything.
 
     `new` is compared with every entry when it `came`, unless it `is_empty`, and goes in on the next
-    clock, for which it must stay. `inserts` is high then. It follows its equals, unless it has the
-    greater `tie_break`. A clock after `rotates`, each entry moves down and the last goes to the
-    top; `inserts` is high.
+    clock, for which it must stay. `inserts` is high then. It follows its equals.
+    A clock after `rotates`, each entry moves down and the last goes to the top; `inserts` is high.
     """
 
     def __init__(
@@ -24,23 +23,19 @@ class SortedList:
         entries: Sequence[Any],
         new: Any,
         came: Value,
-        is_empty: Value | int,
+        is_empty: Value,
         clears: Value,
-        rotates: Value | int = 0,
-        tie_break: Callable[[Any], Value] | None = None,
+        rotates: Value,
     ) -> None:
         self.taken = [Signal(name=f"taken{at}") for at in range(len(entries))]
         higher, higher_taken = entries[-1], self.taken[-1]
-        higher_yields = delayed(m, Value.cast(rotates), 1, "rotates", reset=True)
+        higher_yields = delayed(m, rotates, 1, "rotates", reset=True)
         for entry, taken in zip(entries, self.taken, strict=True):
             # The conditions are further digits, so that no gate follows the carry chain.
             outranks = exceeds(
                 Cat(new.area, 1, came, 0, rotates), Cat(entry.area, taken, 1, is_empty, 0)
             )
             yields = delayed(m, outranks, 1, "outranks", reset=True)
-            if tie_break:  # two short carry chains are faster than a long one
-                ties = delayed(m, came & ~exceeds(entry.area, new.area), 1, "ties", reset=True)
-                yields |= ties & delayed(m, exceeds(tie_break(new), tie_break(entry)), 1, "wins")
             with m.If(yields):
                 m.d.sync += entry.eq(Mux(higher_yields, higher, new))
             m.d.sync += taken.eq(
