@@ -122,6 +122,10 @@ class Bench:
             if self.trace:
                 self._waveform.save(self.trace, self._fault_cycle)
 
+    def twin(self) -> Bench:
+        """Another of the same circuit, for another core."""
+        return Bench(self.pipeline, self.options, self.simulator, design=self.design)
+
     def send(self, *frames: np.ndarray, reset_after: int | None = None) -> list[Columns]:
         """Send frames back to back, and return each one's outputs by field.
 

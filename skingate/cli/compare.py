@@ -2,7 +2,6 @@
 
 import argparse
 from contextlib import ExitStack
-from functools import partial
 
 from ..support.errors import InputError
 from . import camera, dut, options, simulation, values
@@ -68,13 +67,9 @@ def run(args: argparse.Namespace) -> Outcome:
     # A waveform is one circuit's, and seeded stalls must not depend on the number of cores.
     copies = batch.most_circuits if simulator == "compiled" and not (trace or args.stalls) else 1
     with ExitStack() as stack:
-        opened = partial(Bench, pipeline, circuit, simulator, args.stalls, trace=trace)
-        bench = stack.enter_context(opened())
-        benches = [
-            bench,
-            *(stack.enter_context(opened(design=bench.design)) for _ in range(1, copies)),
-        ]
-        batch.run([Simulated(each) for each in benches])
+        bench = stack.enter_context(Bench(pipeline, circuit, simulator, args.stalls, trace=trace))
+        twins = (stack.enter_context(bench.twin()) for _ in range(1, copies))
+        batch.run([Simulated(each) for each in (bench, *twins)])
 
     setup = circuit_setup(pipeline, bench.options, bench.simulator, bench.stalls)
     setup["Latency"] = latency_of(bench.chain)

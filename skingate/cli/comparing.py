@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..golden import Pipeline
-from ..hardware.comparison import Comparison
+from ..hardware.comparison import SIDES, Comparison
 from ..hardware.diagnosed import Diagnosed
 from ..hardware.screening import Size, fitted, fitted_size
 from ..hardware.target import Target
@@ -32,7 +32,6 @@ from .inputs import Check, Inputs, any_size
 from .outcome import Outcome
 from .recording import Recording, endings, save_picture
 
-SIDES = ("hardware", "software", "difference")
 REPORT, TRACE = "report.html", "trace.vcd"
 
 Compare = Callable[[np.ndarray], Comparison]

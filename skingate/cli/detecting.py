@@ -12,7 +12,7 @@ from ..software.detection import Detection
 from ..software.fast import FastRun
 from ..support.batch import Item
 from ..support.errors import InputError
-from ..support.parallel import parallel_map
+from ..support.parallel import core_count, parallel_map
 from ..support.text import counted
 from ..support.video import Video
 from .failures import is_out_of_memory
@@ -41,7 +41,8 @@ class Detecting:
             (item, self._video(item, opened) if isinstance(opened, Video) else opened)
             for item, opened in self._inputs
         )
-        files = list(filter(None, parallel_map(self._finish, started)))
+        threads = min(core_count(), len(self._inputs.sources))  # a lone photo may use all cores
+        files = list(filter(None, parallel_map(self._finish, started, threads)))
         pixels = sum(file["pixels"] for file in files)
         figures = {"model": self._pipeline.name, "pixels": pixels, "files": files}
         return self._inputs.conclude(Outcome(figures, list(map(_line, files))))

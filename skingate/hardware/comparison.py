@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+SIDES = ("hardware", "software", "difference")
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:

@@ -8,10 +8,16 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextvars import ContextVar
 
 _ended: ContextVar[threading.Event] = ContextVar("ended")  # of the map that a thread works for
+_share: ContextVar[int] = ContextVar("share")
 
 
 def core_count() -> int:
     return os.process_cpu_count() or 1
+
+
+def free_cores() -> int:
+    """The threads of a `parallel_map` share them."""
+    return _share.get(core_count())
 
 
 def parallel_map[T, R](
@@ -23,8 +29,13 @@ def parallel_map[T, R](
     """
     threads = threads or core_count()
     pending: deque[Future[R]] = deque()
-    ended = threading.Event()
-    with ThreadPoolExecutor(threads, initializer=lambda: _ended.set(ended)) as pool:
+    ended, share = threading.Event(), max(1, free_cores() // threads)
+
+    def start() -> None:
+        _ended.set(ended)
+        _share.set(share)
+
+    with ThreadPoolExecutor(threads, initializer=start) as pool:
         try:
             for item in items:
                 pending.append(pool.submit(work, item))

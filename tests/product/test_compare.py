@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 import skingate
+from skingate.hardware.simulated import Simulated
+from skingate.hdl import Options, top_level
+from skingate.sim import Bench
 
 QUICK = ("--model", "box", "--sim", "amaranth")
 
@@ -119,3 +122,28 @@ def test_a_picture_of_an_unfit_size_is_named_and_the_batch_goes_on(cli, photo, r
     ran = cli("compare", *paths, "--rule", "y > 9", "--sim", "amaranth", option, "--json")
     assert ran.status == 2 and [each["input"] for each in ran.json["files"]] == ["a.png", "c.png"]
     assert [each.split(":")[0] for each in ran.json["errors"]] == ["b.png"]
+
+
+@pytest.fixture
+def strips(monkeypatch):
+    monkeypatch.setattr("skingate.hardware.simulated._LEAST_STRIP", 100)
+    monkeypatch.setattr("skingate.support.parallel.core_count", lambda: 3)
+
+
+@pytest.mark.parametrize("stages", [[], ["open:3"]])
+def test_strips_give_the_whole_pictures_result(strips, stages, blotches):
+    model = skingate.load_model(rule="r > 100", stages=stages)
+    rgb = blotches(41, 40)
+    with Bench(model, Options("stream")) as bench:
+        found = Simulated(bench).compare(rgb)
+    assert found.equal and np.array_equal(found.hardware, model.mask(rgb))
+    assert bench.result.pixels == 41 * 40 < found.cycles and not bench.golden
+
+
+def test_a_fault_in_a_strip_is_placed_in_the_whole_picture(strips):
+    rgb = np.zeros((41, 40, 3), np.uint8)
+    rgb[33, 7] = 100
+    design = top_level(skingate.load_model(rule="r > 100"), Options("stream"))
+    with Bench(skingate.load_model(rule="r > 99"), Options("stream"), design=design) as bench:
+        found = Simulated(bench).compare(rgb)
+    assert found.mismatches == 1 and "x=7 y=33" in found.first_mismatch
