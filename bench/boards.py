@@ -1,4 +1,4 @@
-"""Whole designs on each board, as docs/boards.md lists them."""
+"""Whole designs on each board, as docs/speed.md lists them."""
 
 from tempfile import TemporaryDirectory
 from typing import Any

@@ -32,19 +32,32 @@ VIDEO = Series("2, 10 and 100 VGA frames", inputs.video, (2, 10, 100))
 LABELLED = Series("2, 10 and 100 VGA photos and masks", inputs.labelled, (2, 10, 100))
 
 _STAGES = "--stage open:5 --stage regions"
+_PUBLISHED = "propagate", "maxent", "face-adapt", "pcnn", "heads"
+_PRODUCT = "--stage steady --stage regions --stage track --stage pixelate"
+_TUNING = "train context --steps 100"
 _MODELS = "box", "bayes", "clean", "context", "context-small", "context-large"
 SCALED = {
     PHOTO: (
         "detect",
         *(f"detect --model {name}" for name in _MODELS),
         f"detect {_STAGES}",
+        *(f"detect --model bayes --stage {name}" for name in _PUBLISHED),
         "compare",
         "compare --dut rgb2ycbcr.v --model ycbcr",
+        "export --model ycbcr --stimulus",
     ),
     CROP: ("compare --model clean --stage regions", "compare --model context", "run --port sim"),
     FOLDER: ("detect", "detect --model context", "compare", "label"),
-    VIDEO: ("detect", "compare", "compare --model box --stage open:3 --stage regions", "label"),
-    LABELLED: ("eval", "eval --model context", "train bayes", "train ellipse", "train context"),
+    VIDEO: (
+        "detect",
+        f"detect {_PRODUCT}",
+        "detect --model context --previous-frame",
+        "compare",
+        "compare --timing 640x480p60",
+        "compare --model box --stage open:3 --stage regions",
+        "label",
+    ),
+    LABELLED: ("eval", "eval --model context", "train bayes", "train ellipse", _TUNING),
 }
 FIXED = (
     "--help",

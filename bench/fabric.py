@@ -7,6 +7,7 @@ from statistics import median
 
 from skingate.hdl import Design
 from skingate.support.cache import cached
+from skingate.support.errors import ToolError
 from skingate.support.families import FAMILIES
 from skingate.support.tools import run_tool, tool_identity
 
@@ -45,8 +46,9 @@ def measure(design: Design, part_name: str) -> Figures:
     dsps = family.with_dsps if part_name == "up5k" and design.family else family.without_dsps
     synthesis = f"synth_{family.name} {dsps}".strip()
     netlist = _synthesise(design.verilog() + _wrapper(design, part.pins), synthesis)
-    reports = [_place(netlist, part, seed) for seed in SEEDS]
+    reports = [report for seed in SEEDS if (report := _place(netlist, part, seed))]
     rates = [min(clock["achieved"] for clock in each["fmax"].values()) for each in reports]
+    rates += [0] * (len(SEEDS) - len(reports))
     counts = reports[0]["utilization"]
     used = {name: counts[cell]["used"] for cell, name in family.resources.items() if cell in counts}
     others = (used.get(name, 0) for name in ("block_rams", "multipliers", "single_port_rams"))
@@ -88,7 +90,8 @@ def _synthesise(verilog: str, synthesis: str) -> str:
     return (folder / "top.json").read_text()
 
 
-def _place(netlist: str, part: Part, seed: int) -> dict:
+def _place(netlist: str, part: Part, seed: int) -> dict | None:
+    """None if this seed finds no room for a nearly full chip's last cells."""
     tool = FAMILIES[part.family].placer
     arguments = f"{part.arguments} --freq 200 --timing-allow-fail --seed {seed}"
 
@@ -98,5 +101,10 @@ def _place(netlist: str, part: Part, seed: int) -> dict:
         run_tool(tool, arguments.split() + files, folder)
         (folder / "top.json").unlink()
 
-    folder = cached("bench", [netlist, arguments, tool_identity(tool)], make)
+    try:
+        folder = cached("bench", [netlist, arguments, tool_identity(tool)], make)
+    except ToolError as error:
+        if "legal placement" in str(error):
+            return None
+        raise
     return json.loads((folder / "report.json").read_text())

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/light.md: python bench/light.py DATASET [MODEL...]"""
+"""Prints what `adapt` gains in changing light: python bench/light.py DATASET [MODEL...]"""
 
 import sys
 from collections.abc import Iterable, Iterator

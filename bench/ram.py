@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""Prints the clock rates of large tables, for docs/verification.md."""
+"""Prints the clock rates of large tables."""
 
 import numpy as np
 from fabric import measure

@@ -13,7 +13,7 @@ VIDEO_MHZ, HD_MHZ = 148.5, 230
 FINDERS = "bbox", "regions"
 HD_STAGES = (
     *("gray-world", "white-patch", "smooth:9", "texture", "ising", "adapt"),
-    *("open:3", "close:15", "majority:15", "grow", *FINDERS),
+    *("open:3", "close:15", "majority:15", "grow", "pcnn", *FINDERS),
 )
 LIVE_720P = Options("video", "picture", timing="1280x720p60", family="ecp5")
 LIVE_4K = Options("video", lanes=4, timing="3840x2160p60", family="ecp5")

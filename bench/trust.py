@@ -66,13 +66,13 @@ def after_cut(before: np.ndarray, model: Pipeline, photo: Labelled) -> Masks:
     return after(other, photo.rgb, model), photo.skin
 
 
-def cheeks(model: Pipeline, faces: str) -> str:
-    """The shares found in the lowest and the highest group, which starts each file's name."""
+def cheeks(model: Pipeline, faces: str) -> tuple[str, str]:
+    """The share found in the lowest group, and its gap to the highest. A group starts each name."""
     groups = defaultdict(list)
     for path in Path(faces).iterdir():
         groups[path.stem.rstrip("0123456789")].append(detect(path, model)[CHEEKS].mean())
     shares = [np.mean(each) for each in groups.values()]
-    return f"{min(shares):.3f}, {max(shares):.3f}"
+    return f"{min(shares):.3f}", f"{np.ptp(shares):.3f}"
 
 
 def tables(validation: str, test: str, faces: str, rooms: str, clip: str, *names: str) -> str:
@@ -85,7 +85,8 @@ def tables(validation: str, test: str, faces: str, rooms: str, clip: str, *names
         f1s = [mean_f1(partial(plain, model), each) for each in (home, away, frames)]
         marked = np.concatenate([detect(each, model).ravel() for each in Path(rooms).iterdir()])
         shares = f"{marked.mean():.2%}", f"{detect(astronaut, model)[SUIT].mean():.1%}"
-        elsewhere.append((f"`{name}`", *(f"{f1:.3f}" for f1 in f1s), cheeks(model, faces), *shares))
+        scores = (f"{f1:.3f}" for f1 in f1s)
+        elsewhere.append((f"`{name}`", *scores, *cheeks(model, faces), *shares))
         ways = [
             partial(dimmed, model),
             partial(plain, replace(model, input="rgb565")),
@@ -94,7 +95,7 @@ def tables(validation: str, test: str, faces: str, rooms: str, clip: str, *names
             partial(after_cut, astronaut, model),
         ]
         changed.append((f"`{name}`", *(f"{mean_f1(way, home) - f1s[0]:+.3f}" for way in ways)))
-    sets = "Validation", "Test", "Clip", "Cheeks", "Rooms", "Suit"
+    sets = "Validation", "Test", "Clip", "Cheeks", "Gap", "Rooms", "Suit"
     changes = "Half exposure", "RGB565", "1280 wide", "1920 wide", "Panned", "After a cut"
     return f"{table(('Model', *sets), elsewhere)}\n\n{table(('Model', *changes), changed)}"
 

@@ -19,7 +19,7 @@ def check_detector(pipeline: Pipeline) -> None:
 
 def with_finder(pipeline: Pipeline) -> Pipeline:
     """The pipeline that a camera board runs: `regions` is added if nothing finds any."""
-    if pipeline.has("bbox", "regions"):
+    if pipeline.finds_regions:
         return pipeline
     stages = sorted([*pipeline.stages, Regions(_LEAST_AREA)], key=lambda stage: stage.phase)
     return replace(pipeline, stages=tuple(stages))

@@ -5,7 +5,6 @@ part of that format: they stay as they are when a class or a field is renamed.
 """
 
 import hashlib
-from dataclasses import fields
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -68,9 +67,8 @@ def serialise(value: object) -> str:
         case list():
             return f"[{', '.join(map(serialise, value))}]"
         case Stage():
-            arguments = [getattr(value, each.name) for each in fields(value)]
-            form = _STAGE_FORMATS.get((value.name, len(arguments)))
-            return form.format(*map(serialise, arguments)) if form else serialise(str(value))
+            form = _STAGE_FORMATS.get((value.name, len(value.arguments)))
+            return form.format(*map(serialise, value.arguments)) if form else serialise(str(value))
     return _engine_part(value)
 
 

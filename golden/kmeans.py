@@ -1,4 +1,9 @@
-"""Buza, Akagic and Omanovic's unsupervised method. docs/light.md says how the paper is read."""
+"""Buza, Akagic and Omanovic's unsupervised method.
+
+The paper gives no constants. In this reading, the pixels under the highest peak of the histograms
+of hue, Cb and Cr are a rough mask. k-means then clusters all pixels by colour, position and that
+mask, and a cluster is skin if most of it lies in the rough mask.
+"""
 
 from dataclasses import dataclass
 

@@ -28,6 +28,10 @@ OUTPUTS = {
     "picture": {"r": 8, "g": 8, "b": 8, "skin": 1},
 }
 MOST_STAGES = 16
+NO_CIRCUIT = (
+    "{step} goes over a whole frame many times, and a circuit sees each pixel once: "
+    "it runs in software only, with detect and eval"
+)
 _BLOCK = 1 << 15  # pixels at a time, so that temporaries stay in the processor's cache
 
 
@@ -77,6 +81,10 @@ class Pipeline:
     def has(self, *names: str) -> bool:
         """Whether it has any of these stages."""
         return any(stage.name in names for stage in self.stages)
+
+    @property
+    def finds_regions(self) -> bool:
+        return any(stage.phase is Phase.REGIONS for stage in self.stages)
 
     @property
     def draws(self) -> bool:
@@ -131,12 +139,15 @@ class Pipeline:
         """Whether a pixel's result depends on its colour alone. If not, circuits need a size."""
         return not (self.stages or self.is_network or self.needs_whole_frame)
 
+    @property
+    def software_only(self) -> str:
+        """The name of its first step that has no circuit, if there is one."""
+        stages = (stage.name for stage in self.stages if stage.software_only)
+        return "k-means" if self.needs_whole_frame else next(stages, "")
+
     def require_circuit(self) -> None:
-        if self.needs_whole_frame:
-            raise InputError(
-                "k-means goes over a whole frame many times, and a circuit sees each pixel once: "
-                "it runs in software only, with detect and eval"
-            )
+        if self.software_only:
+            raise InputError(NO_CIRCUIT.format(step=self.software_only))
 
     @property
     def fingerprint(self) -> str:
@@ -199,14 +210,15 @@ def _check_order(stages: tuple[Stage, ...]) -> None:
     finders = sum(stage.phase is Phase.REGIONS for stage in stages)
     if finders > 1:
         raise InputError(
-            "a pipeline may have one of bbox and regions; for both shapes, write regions:face:hand"
+            "a pipeline may have one of bbox, regions and heads; "
+            "for both shapes, write regions:face:hand"
         )
     if names.count("track") > 1 or names.count("overlay") > 1:
         raise InputError("a pipeline may have one track and one overlay")
     if "track" in names and "regions" not in names:
         raise InputError("track follows regions, so it needs the stage regions before it")
     if "overlay" in names and not finders:
-        raise InputError("overlay draws boxes, so it needs bbox or regions before it")
+        raise InputError("overlay draws boxes, so it needs bbox, regions or heads before it")
 
 
 class Run:

@@ -86,7 +86,7 @@ class Tuning:
                 shape = f"ellipse {serialise(engine.luma)}"
         for part in (each for each in pipeline.parts if each.phase is not Phase.THRESHOLD):
             is_live = part.follows_threshold and tuning.has_threshold
-            shape += f" {part.name if is_live else part}"
+            shape += f" {part.without_threshold if is_live else part}"
         tuning.fingerprint = _hash(f"tunable {shape} {engine.standard} {pipeline.input}")
         return tuning
 

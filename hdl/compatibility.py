@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ..golden import Network, Pipeline, Rule
+from ..golden.pipeline import NO_CIRCUIT
 from ..golden.pixels import check_width
 from ..golden.stages import Phase, Stage
 from ..golden.stages.effects import Pixelate
@@ -41,7 +42,7 @@ def as_built(pipeline: Pipeline, options: Options) -> Pipeline:
 def _unused(pipeline: Pipeline, output: str) -> list[Stage]:
     """The stages that act neither on the output nor on the records, which come from the mask."""
     last = _LAST_PHASE[output]
-    if pipeline.has("bbox", "regions"):
+    if pipeline.finds_regions:
         last = max(last, Phase.TRACK)
     return [stage for stage in pipeline.stages if stage.phase > last]
 
@@ -64,10 +65,9 @@ def _has_too_many_lanes(pipeline: Pipeline, options: Options) -> bool:
 # Those that no other option can lift come first, so that the first answer is the real one.
 REFUSALS = (
     Refusal(
-        "`kmeans` in a circuit",
-        "k-means goes over a whole frame many times, and a circuit sees each pixel once: "
-        "it runs in software only, with detect and eval",
-        lambda pipeline, _: pipeline.needs_whole_frame,
+        "`kmeans`, `propagate`, `maxent`, `face-adapt` or `heads` in a circuit",
+        NO_CIRCUIT,
+        lambda pipeline, _: pipeline.software_only,
     ),
     Refusal(
         "a converter with `--output score` or `picture`",
@@ -87,7 +87,7 @@ REFUSALS = (
         _needs_late_colours,
     ),
     Refusal(
-        "a network with more `--lanes` than the pixels for each that its context sees",
+        "a network with `--lanes`, unless its `--size` is wide enough",
         "a network's context takes at most a pixel a clock, so lanes need a --size that it halves "
         "(twice for 4 lanes), in whole beats, and a mask at full resolution",
         _has_too_many_lanes,
@@ -143,7 +143,7 @@ def check(pipeline: Pipeline, options: Options) -> None:
     for refusal in REFUSALS:
         if refusal.applies(pipeline, options):
             unused = " and ".join(map(str, _unused(pipeline, options.output)))
-            raise InputError(refusal.reason.format(unused=unused))
+            raise InputError(refusal.reason.format(unused=unused, step=pipeline.software_only))
     for part in pipeline.parts:
         if type(part) not in (*CIRCUITS, Track):
             raise InputError(f"the stage {part} has no circuit; it runs in software only")
@@ -199,6 +199,7 @@ def _shortages(blanking: Blanking | None, options: Options) -> Iterator[str]:
 
 def table() -> str:
     """The manual's table of all that is refused. Every other combination works."""
-    reasons = (each.reason.format(unused="that stage").partition(": use")[0] for each in REFUSALS)
+    names = {"unused": "that stage", "step": "each"}
+    reasons = (each.reason.format(**names).partition(": use")[0] for each in REFUSALS)
     rows = (f"| {each.combination} | {why} |" for each, why in zip(REFUSALS, reasons, strict=True))
     return "\n".join(["| Refused | Why |", "|---|---|", *rows])

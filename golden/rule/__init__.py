@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
+from math import isfinite
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -31,16 +32,19 @@ class Rule:
         self.score(Pixels(dict.fromkeys("rgb", np.zeros(1, np.uint8)), self.standard))
 
     @classmethod
-    def in_range(cls, space: str, lo: Sequence[int], hi: Sequence[int]) -> Rule:
-        """The mask of cv2.inRange, with bounds in OpenCV's channel order."""
+    def in_range(cls, space: str, lo: Sequence[float], hi: Sequence[float]) -> Rule:
+        """The mask of cv2.inRange, with bounds in OpenCV's channel order.
+
+        Like OpenCV, it rounds a bound to the nearest whole number, and a half to the even one.
+        """
         names = OPENCV_ORDERS.get(space.lower())
         if names is None:
             raise InputError(f"unknown range space {space!r}: choose ycrcb, hsv or bgr")
         for bound in (lo, hi):
-            if len(bound) != 3 or not all(isinstance(each, Integral) for each in bound):
-                raise InputError(f"a bound is three whole numbers ({', '.join(names)}): {bound!r}")
-        tests = (f"{a} <= {name} <= {b}" for a, name, b in zip(lo, names, hi, strict=True))
-        return cls(" and ".join(tests))
+            if len(bound) != 3 or not all(isinstance(x, Real) and isfinite(x) for x in bound):
+                raise InputError(f"a bound is three numbers ({', '.join(names)}): {bound!r}")
+        ranges = zip(map(round, lo), names, map(round, hi), strict=True)
+        return cls(" and ".join(f"{low} <= {name} <= {high}" for low, name, high in ranges))
 
     def score(self, pixels: Pixels) -> np.ndarray:
         """255 where the rule holds, and 0 elsewhere."""

@@ -4,10 +4,15 @@ from ...support.errors import InputError
 from .adapt import Adapt
 from .balance import GrayWorld, WhitePatch
 from .effects import Blackout, Pixelate, Tint
+from .face_adapt import FaceAdapt
 from .grow import Grow
+from .heads import Heads
 from .ising import Ising
+from .maxent import MaxEnt
 from .morphology import Close, Dilate, Erode, Majority, Open
 from .overlay import Overlay
+from .pcnn import Pcnn
+from .propagate import Propagate
 from .regions import Bbox, Regions
 from .smooth import Smooth
 from .stage import Phase, Planes, Stage, Threshold
@@ -37,7 +42,11 @@ STAGES: dict[str, type[Stage]] = {
         Adapt,
         Smooth,
         Ising,
+        Propagate,
+        MaxEnt,
+        FaceAdapt,
         Grow,
+        Pcnn,
         Erode,
         Dilate,
         Open,
@@ -46,6 +55,7 @@ STAGES: dict[str, type[Stage]] = {
         Steady,
         Bbox,
         Regions,
+        Heads,
         Track,
         Tint,
         Pixelate,

@@ -33,7 +33,8 @@ class Stage:
     on pixels at most `radius` away. With `remembers` it also depends on earlier frames, and with
     `needs_a_frame_first` a still picture goes through again. With `follows_threshold`, its fields
     come from the pipeline's threshold, which a tunable circuit gives it at run time. One that
-    `hides` skin for privacy has the whole picture hidden while there is no valid mask.
+    `hides` skin for privacy has the whole picture hidden while there is no valid mask. One that
+    is `software_only` goes over a whole frame many times, so it has no circuit.
     """
 
     name: ClassVar[str]
@@ -44,10 +45,20 @@ class Stage:
     needs_a_frame_first: ClassVar[bool] = False
     follows_threshold: ClassVar[bool] = False
     hides: ClassVar[bool] = False
+    software_only: ClassVar[bool] = False
 
     @property
     def radius(self) -> int:
         return 0
+
+    @property
+    def arguments(self) -> list[Any]:
+        return [getattr(self, each.name) for each in fields(self)]
+
+    @property
+    def without_threshold(self) -> str:
+        """What stays fixed in a tunable circuit, of a stage that `follows_threshold`."""
+        return self.name
 
     def parts(self, threshold: int) -> tuple[Stage, ...]:
         """The simple stages that this one stands for, in a pipeline with that threshold."""
@@ -66,7 +77,12 @@ class Stage:
         return cls(*map(int, arguments))
 
     def __str__(self) -> str:
-        return ":".join([self.name, *(str(getattr(self, each.name)) for each in fields(self))])
+        return ":".join(map(str, [self.name, *self.arguments]))
+
+    def _check_ranges(self, **ranges: tuple[int, int]) -> None:
+        for name, (least, most) in ranges.items():
+            if not least <= (value := getattr(self, name)) <= most:
+                raise InputError(f"{self.name}'s {name.upper()} is {least} to {most}, not {value}")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,11 @@
 # amaranth: UnusedElaboratable=no
-"""The network engine as a circuit. docs/network.md lists its parts."""
+"""The network engine as a circuit.
+
+`features` and `pooling` turn pixels into cells. For each row of cells, `scheduler` has `processor`
+compute one row of each layer that is due, as `plan` and `program` lay out. `context_store` keeps
+the last layer, and `interpolator` and `guide` turn it into each pixel's score. `circuit` joins
+them.
+"""
 
 from ...golden import Network
 from ..options import Options

@@ -10,11 +10,12 @@ from ...golden.stages.effects import Blackout, FailSafe, NetworkFailSafe, Pixela
 from ...golden.stages.grow import Connectivity, LowThreshold, Spread
 from ...golden.stages.ising import MeanField, NeighbourMean, Prior
 from ...golden.stages.overlay import Boxes
+from ...golden.stages.pcnn import Inhibition, Pulse
 from ...golden.stages.regions import Bbox, ColourRegions, Regions
 from ...golden.stages.steady import Doubtful, Hysteresis, Votes
 from ...golden.stages.texture import Penalise, Penalty, Roughness
 from ..stage import StageCircuit, StageConfig
-from . import effects, grow, ising, morphology, steady, texture
+from . import effects, grow, ising, morphology, pcnn, steady, texture
 from .adapt import AdaptCircuit
 from .balance import BalanceCircuit
 from .bbox import BboxCircuit
@@ -42,6 +43,8 @@ CIRCUITS: dict[type[stages.Stage], Callable[[Any, StageConfig], StageCircuit]] =
     LowThreshold: grow.low_threshold,
     Connectivity: grow.connectivity,
     Spread: grow.spread,
+    Inhibition: pcnn.inhibition,
+    Pulse: pcnn.pulse,
     Doubtful: steady.doubtful,
     Votes: steady.votes,
     Hysteresis: steady.HysteresisCircuit,

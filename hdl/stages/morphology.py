@@ -1,23 +1,24 @@
 # amaranth: UnusedElaboratable=no
-"""Windows whose columns and rows are reduced in the same way, and the threshold."""
+"""Morphology, majority, smoothing and the threshold. Each is a `Window`."""
 
 from collections.abc import Callable
 from fractions import Fraction
 
 from ...golden.stages import Threshold
+from ...golden.stages.morphology import Morphology
 from ...golden.stages.window import Windowed
 from ..datapath import Node, Sum, all_of, any_of, at_least, settled
 from ..stage import StageConfig
 from .formulas import each_pixel, totals
-from .window import Formula, Pixel, Window
+from .window import Pixel, Window
 
 
-def erode(stage: Windowed, config: StageConfig) -> Window:
-    return Window(config, stage.radius, stage.reads, _gate(all_of), _gate(all_of))
+def erode(stage: Morphology, config: StageConfig) -> Window:
+    return _under_kernel(all_of, stage, config)
 
 
-def dilate(stage: Windowed, config: StageConfig) -> Window:
-    return Window(config, stage.radius, stage.reads, _gate(any_of), _gate(any_of))
+def dilate(stage: Morphology, config: StageConfig) -> Window:
+    return _under_kernel(any_of, stage, config)
 
 
 def majority(stage: Windowed, config: StageConfig) -> Window:
@@ -42,5 +43,17 @@ def threshold(stage: Threshold, config: StageConfig) -> Window:
     return each_pixel(config, stage.reads, formula)
 
 
-def _gate(gate: Callable[..., Node]) -> Formula:
-    return lambda pixels: {"skin": Sum.of(gate(*(each["skin"].node() for each in pixels)))}
+def _under_kernel(gate: Callable[..., Node], stage: Morphology, config: StageConfig) -> Window:
+    """Each distinct column of the kernel is a bit of the window's row."""
+    columns = stage.columns
+    names = {rows: f"skin{at or ''}" for at, rows in enumerate(dict.fromkeys(columns))}
+
+    def down(column: list[Pixel]) -> Pixel:
+        skin = [each["skin"].node() for each in column]
+        return {name: Sum.of(gate(*(skin[at] for at in rows))) for rows, name in names.items()}
+
+    def across(row: list[Pixel]) -> Pixel:
+        bits = (row[at][names[rows]].node() for at, rows in enumerate(columns))
+        return {"skin": Sum.of(gate(*bits))}
+
+    return Window(config, stage.radius, stage.reads, down, across)

@@ -25,7 +25,7 @@ def record_bits(size: tuple[int, int]) -> dict[str, int]:
 
 def record_layout(pipeline: Pipeline, options: Options) -> data.StructLayout | None:
     """The one form of a record. `last` marks each frame's last, and x0 > x1 that it is empty."""
-    if not pipeline.has("bbox", "regions"):
+    if not pipeline.finds_regions:
         return None
     fields = [*BOX] if pipeline.has("bbox") else [*Region._fields]
     fields += COLOUR_SUMS * any(isinstance(each, ColourRegions) for each in pipeline.stages)

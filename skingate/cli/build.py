@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=values.size,
         metavar="WxH",
         help="the largest frame, for stages or a network (default: 1024x1024 on an iCE40, "
-        "else 2048x2048)",
+        "else 2048x2048; a network takes a width of 1920, or 640 on an iCEBreaker)",
     )
     group.add_argument("--baud", type=int, metavar="N", help="default: see `skingate boards`")
     camera.add_camera(parser)

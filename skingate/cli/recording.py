@@ -35,7 +35,7 @@ _ROUNDING = 0.002  # seconds: Matroska stamps frames to the millisecond
 def endings(pipeline: Pipeline, *keys: str) -> list[str]:
     """All that a command with these outputs may write or delete after a stem."""
     more = [_STILL_OVERLAY] * (pipeline.has("overlay") or pipeline.hides)
-    more += [_REGIONS] * pipeline.has("bbox", "regions")
+    more += [_REGIONS] * pipeline.finds_regions
     keys += ("picture",) * pipeline.has_effect
     exact = [f".{_NAMES[key]}.{form}" for key in keys for form in ("png", "mkv")]
     return [*exact, *_VIEWS.values(), *more]

@@ -9,12 +9,13 @@ from pathlib import Path
 from ..support.errors import InputError
 
 
-def triple(text: str) -> tuple[int, ...]:
+def triple(text: str) -> tuple[float, ...]:
     """Read three numbers as they are typed in a shell or copied out of a script."""
     numbers = re.split(r"\s*,\s*|\s+", text.strip("()[] \t"))
-    if len(numbers) != 3 or not all(re.fullmatch("[0-9]{1,9}", each) for each in numbers):
-        raise InputError(f"--in-range takes three whole numbers, such as 0,133,77, not {text!r}")
-    return tuple(map(int, numbers))
+    number = r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+"
+    if len(numbers) != 3 or not all(re.fullmatch(number, each) for each in numbers):
+        raise InputError(f"--in-range takes three numbers, such as 0,133,77, not {text!r}")
+    return tuple(map(float, numbers))
 
 
 def size(text: str) -> tuple[int, int]:

@@ -18,7 +18,7 @@ def load_model(
     model: Model | None = None,
     *,
     rule: str | None = None,
-    in_range: tuple[str, Sequence[int], Sequence[int]] | None = None,
+    in_range: tuple[str, Sequence[float], Sequence[float]] | None = None,
     threshold: int | None = None,
     standard: str | None = None,
     input: str | None = None,

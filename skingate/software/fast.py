@@ -11,13 +11,15 @@ from ..golden.pixels import Pixels
 from ..golden.rule import OPENCV_ORDERS
 from ..golden.stages import Phase, Planes, Stage
 from ..golden.stages.morphology import Dilate, Erode
+from ..support.parallel import free_cores, parallel_map
+from .greyscale import GREYSCALE
 from .rules import bounds_of, score_by_memo
 from .spaces import converted
 
 _STRIP = 1 << 18  # pixels at a time, so that temporaries stay in the processor's cache
+_RADII_A_STRIP = 8  # at least, as strips overlap by a window
 _RULE_STRIPS = 8  # at once: OpenCV does most of a rule's work, and each call wakes its threads
 _YCRCB = OPENCV_ORDERS["ycrcb"]
-_MORPHOLOGY: dict[type, Any] = {Erode: cv2.erode, Dilate: cv2.dilate}
 
 
 class FastRun(Run):
@@ -36,18 +38,22 @@ class FastRun(Run):
         return super().step(rgb)
 
     def _apply(self, part: Stage, planes: Pixels, memory: dict[str, Any]) -> Planes:
-        if morphology := _MORPHOLOGY.get(type(part)):
-            return {"skin": morphology(planes["skin"], np.ones((2 * part.radius + 1,) * 2))}
-        strips = _strips(self._rgb)
+        if type(part) in (Erode, Dilate):
+            return {"skin": GREYSCALE[type(part)](part, planes["skin"], planes)}
+        strips = _strips(self._rgb, least_rows=_RADII_A_STRIP * part.radius)
         if part.remembers or not part.radius or len(strips) == 1:
             return super()._apply(part, planes, memory)
         found = {name: np.empty(planes.shape, np.uint8) for name in part.writes}
-        for rows in strips:
+        given = {name: planes[name] for name in part.reads}
+
+        def fill(rows: slice) -> None:
             above = min(rows.start, part.radius)
             near = slice(rows.start - above, rows.stop + part.radius)
-            strip = part.apply({name: planes[name][near] for name in part.reads}, memory)
+            strip = part.apply({name: plane[near] for name, plane in given.items()}, memory)
             for name, plane in found.items():
                 plane[rows] = strip[name][above : above + rows.stop - rows.start]
+
+        list(parallel_map(fill, strips, free_cores()))
         return found
 
     def _score(self, planes: Pixels) -> np.ndarray:
@@ -102,6 +108,6 @@ def _address(table: Table, pixels: Pixels) -> np.ndarray:
     return address
 
 
-def _strips(rgb: np.ndarray, at_once: int = 1) -> list[slice]:
-    rows = max(1, at_once * _STRIP // rgb.shape[1])
+def _strips(rgb: np.ndarray, at_once: int = 1, least_rows: int = 0) -> list[slice]:
+    rows = max(1, least_rows, at_once * _STRIP // rgb.shape[1])
     return [slice(top, top + rows) for top in range(0, len(rgb), rows)]

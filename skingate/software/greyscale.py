@@ -13,13 +13,14 @@ import numpy as np
 
 from ..golden.stages import Planes, Stage
 from ..golden.stages.grow import LIKE, SIDES, Connectivity, Grow
-from ..golden.stages.morphology import Close, Dilate, Erode, Majority, OnMask, Open
+from ..golden.stages.morphology import Close, Dilate, Erode, Majority, Morphology, Open
 from ..golden.stages.window import neighbour
 
 
-def _morphology(operation: int, stage: OnMask, levels: np.ndarray, planes: Planes) -> np.ndarray:
-    window = np.ones((stage.size, stage.size), np.uint8)
-    return cv2.morphologyEx(levels, operation, window, borderType=cv2.BORDER_REPLICATE)
+def _morphology(
+    operation: int, stage: Morphology, levels: np.ndarray, planes: Planes
+) -> np.ndarray:
+    return cv2.morphologyEx(levels, operation, stage.kernel, iterations=stage.iterations)
 
 
 def _majority(stage: Majority, levels: np.ndarray, planes: Planes) -> np.ndarray:

@@ -70,4 +70,4 @@ def test_fixed_point_moves_the_stated_number_of_colours_in_hsu(every_colour):
         paper = (along / 25.39) ** 2 + (across / 14.03) ** 2 <= 1
         moved += np.count_nonzero(paper != hsu.mask(rgb))
         skin += np.count_nonzero(paper)
-    assert (moved, skin) == (1719, 897275)  # docs/detectors.md
+    assert (moved, skin) == (1719, 897275)  # docs/reference.md

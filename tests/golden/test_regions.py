@@ -60,8 +60,8 @@ def test_a_stage_reads_back_from_its_name(text):
         (["regions:face:9"], "MIN_AREA"),
         (["regions:"], "MIN_AREA"),
         (["bbox:3"], "write the stage as bbox"),
-        (["overlay"], "needs bbox or regions"),
-        (["bbox", "regions"], "one of bbox and regions"),
+        (["overlay"], "needs bbox, regions or heads"),
+        (["bbox", "regions"], "one of bbox, regions and heads"),
     ],
 )
 def test_bad_stages_are_refused(stages, reason):

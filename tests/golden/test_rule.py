@@ -128,3 +128,12 @@ def test_in_range_gives_opencvs_mask(space, lo, hi, ordered):
     assert np.array_equal(
         Pipeline(Rule.in_range(space, lo, hi)).score(rgb), cv2.inRange(converted, lo, hi)
     )
+
+
+@given(*[st.tuples(*[st.integers(-12, 1036).map(lambda quarters: quarters / 4)] * 3)] * 2)
+def test_fractional_bounds_are_read_as_opencv_reads_them(lo, hi):
+    lo, hi = tuple(map(min, lo, hi, strict=True)), tuple(map(max, lo, hi, strict=True))
+    middle = (np.add(lo, hi) / 2).clip(0, 255).astype(np.uint8)
+    bgr = np.where(np.eye(3, dtype=bool), np.arange(256, dtype=np.uint8)[:, None, None], middle)
+    found = Pipeline(Rule.in_range("bgr", lo, hi)).score(bgr[..., ::-1])
+    assert np.array_equal(found, cv2.inRange(bgr, lo, hi))

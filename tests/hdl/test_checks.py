@@ -80,7 +80,8 @@ def test_a_stage_that_is_accepted_is_built(output, finder):
         return top_level(load_model("box", stages=stages), options).component.cascade.circuits
 
     base = ["smooth", *finder]
-    for name in STAGES.keys() - {"bbox", "regions", "track", *["overlay"] * (not finder)}:
+    in_hardware = {name for name, stage in STAGES.items() if not stage.software_only}
+    for name in in_hardware - {"bbox", "regions", "track", *["overlay"] * (not finder)}:
         try:
             built = circuits(sorted([*base, name], key=lambda each: STAGES[each].phase))
         except InputError as error:

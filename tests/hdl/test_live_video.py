@@ -182,6 +182,7 @@ def skinlike(blotches, height, width, count):
     [
         ("gray-world texture adapt ising:1 grow:1 regions overlay", "picture", {}),
         ("white-patch smooth:3", "score", {"lanes": 2}),
+        ("pcnn:2:4 close:4:ellipse", "mask", {"lanes": 2}),
         ("erode close majority:5 dilate open bbox overlay", "picture", {"lanes": 4}),
         ("steady regions track tint blackout pixelate:3", "picture", {"control": "spi"}),
     ],
@@ -200,7 +201,8 @@ def test_every_stage_through_faults_and_changes_of_mode(stages, output, more, bl
 
 def test_those_cases_have_every_stage():
     (cases,) = test_every_stage_through_faults_and_changes_of_mode.pytestmark
-    assert {word.split(":")[0] for case in cases.args[1] for word in case[0].split()} == set(STAGES)
+    tried = {word.split(":")[0] for case in cases.args[1] for word in case[0].split()}
+    assert tried == {name for name, stage in STAGES.items() if not stage.software_only}
 
 
 @pytest.mark.parametrize("port", ["de", "hsync", "vsync", "skin"])

@@ -1,5 +1,7 @@
 """The window generator and the frames around it, through morphology and smoothing."""
 
+from itertools import product
+
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skingate
-from skingate.golden import Run
+from skingate.golden import Axis, Pipeline, Run, Table
 from skingate.hdl import Options, top_level
 from skingate.sim import Bench, Compiled
 from skingate.support.errors import InputError, ToolError
@@ -23,13 +25,8 @@ def model(*stages):
 @given(st.integers(1, 20), st.integers(1, 20), st.sampled_from([3, 5, 9, 15]), st.integers(0, 255))
 def test_golden_equals_opencv(height, width, size, level):
     rgb = np.random.default_rng(level).integers(0, 256, (height, width, 3), np.uint8)
-    plain, square = skingate.load_model(rule=f"r > {level}"), np.ones((size, size), np.uint8)
+    plain = skingate.load_model(rule=f"r > {level}")
     mask = plain.score(rgb)
-    for name in ("erode", "dilate", "open", "close"):
-        found = skingate.load_model(plain, stages=[f"{name}:{size}"]).mask(rgb)
-        assert np.array_equal(
-            found, cv2.morphologyEx(mask, getattr(cv2, f"MORPH_{name.upper()}"), square) > 0
-        )
     found = skingate.load_model(plain, stages=[f"majority:{size}"]).mask(rgb)
     assert np.array_equal(found, cv2.medianBlur(mask, size) > 0)
     score = skingate.load_model().score(rgb // 4 + np.uint8([150, 100, 80]))
@@ -40,6 +37,24 @@ def test_golden_equals_opencv(height, width, size, level):
     assert np.array_equal(found, np.rint(mean))
 
 
+@pytest.mark.parametrize("shape", ["rect", "ellipse"])
+@pytest.mark.parametrize("size", range(2, 16))
+def test_morphology_equals_opencv(size, shape):
+    kernel = cv2.getStructuringElement(getattr(cv2, f"MORPH_{shape.upper()}"), (size, size))
+    random = np.random.default_rng(size)
+    for name, iterations in product(("erode", "dilate", "open", "close"), (1, 2, 3)):
+        pipeline = model(f"{name}:{size}{':ellipse' * (shape == 'ellipse')}:{iterations}")
+        assert pipeline == model(str(*pipeline.stages))
+        for sides in (random.integers(1, 9, 2), (6 * size, 7 * size)):
+            mask = random.random(sides) < 0.5 / (size * iterations) ** 2 + 1 / np.prod(sides)
+            mask = np.uint8(255) * (mask ^ (name in ("erode", "open")))
+            operation = getattr(cv2, f"MORPH_{name.upper()}")
+            expected = cv2.morphologyEx(mask, operation, kernel, iterations=iterations) > 0
+            rgb = np.dstack([mask] * 3)
+            assert np.array_equal(pipeline.mask(rgb), expected)
+            assert np.array_equal(skingate.detect(rgb, pipeline, order="rgb"), expected)
+
+
 @pytest.mark.parametrize(
     ("stages", "interface", "output", "lanes"),
     [
@@ -47,6 +62,7 @@ def test_golden_equals_opencv(height, width, size, level):
         ("smooth:3 majority:3 dilate:3", "stream", "picture", 1),
         ("smooth:5", "axis", "score", 4),
         ("majority:7 close:3", "bare", "mask", 2),
+        ("majority:3 erode:2:2 dilate:4:ellipse", "stream", "mask", 2),
         pytest.param("smooth:15", "stream", "score", 8, marks=pytest.mark.slow),
     ],
 )
@@ -65,6 +81,26 @@ def test_any_sizes_gaps_stalls_and_resets(stages, interface, output, lanes, nois
         run()
         bench.send(noise(12, 40))
     assert bench.result.first_mismatch is None and bench.result.pixels > 10_000
+
+
+@pytest.mark.parametrize("stage", ["dilate:2:ellipse", "dilate:6", "dilate:11:ellipse"])
+def test_a_circuit_has_every_cell_of_its_kernel(stage, check):
+    frames = np.zeros((3, 13, 13, 3), np.uint8)
+    frames[range(3), (6, 0, 12), (6, 0, 12)] = 255
+    check(model(stage), *frames, simulator="amaranth", size=(13, 13))
+
+
+def test_pcnn_follows_a_tunable_threshold(blotches):
+    ramp = Table((Axis("r", 8, 32), Axis("g", 4, 64)), 8, bytes(range(0, 256, 8)))
+    pipeline, frame = skingate.load_model(Pipeline(ramp), stages=["pcnn:2:3"]), blotches(12, 40)
+    with Bench(pipeline, Options("stream", size=(40, 12), tunable=True), stalls=True) as bench:
+        for threshold in (128, 0, 37, 200, 255):
+            bench.tune(skingate.load_model(pipeline, threshold=threshold))
+            bench.send(frame, frame[::-1])
+        with pytest.raises(InputError, match="cannot be tuned"):
+            bench.tune(skingate.load_model(Pipeline(ramp), stages=["pcnn:2:4"]))
+    assert bench.result.first_mismatch is None
+    assert pipeline.mask(frame).sum() > pipeline.per_pixel.mask(frame).sum()
 
 
 @pytest.mark.parametrize("simulator", ["amaranth", "cocotb"])
@@ -204,8 +240,10 @@ def test_a_wrong_stage_is_caught(interface, noise):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: model("erode:4"), "odd size"),
-        (lambda: model("erode:x"), "erode:SIZE"),
+        (lambda: model("majority:4"), "odd size"),
+        (lambda: model("erode:16"), "2 to 15, not 16"),
+        (lambda: model("open:3:0"), "1 to 16, not 0"),
+        (lambda: model("erode:x"), r"erode\[:SIZE\]\[:ellipse\]"),
         (lambda: model("erose"), "unknown stage"),
         (lambda: model("open:3", "smooth:3"), "smooth:3 must come before open:3"),
         (lambda: model(*["erode"] * 17), "16 stages"),

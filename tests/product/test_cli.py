@@ -29,7 +29,7 @@ from skingate.sim import SIMULATORS
         (["detect", "face.png", "--rule", ""], "rule"),
         (["detect", "face.png", "--threshold", "256"], "0 to 255"),
         (["detect", "face.png", "--in-range", "lab", "0,0,0", "1,1,1"], "ycrcb, hsv or bgr"),
-        (["detect", "face.png", "--in-range", "hsv", "0,0", "1,1,1"], "three whole numbers"),
+        (["detect", "face.png", "--in-range", "hsv", "0,0", "1,1,1"], "three numbers"),
         (["detect", "face.png", "--out", "face.png"], "face.png: "),
         (["compare", "face.png", "--out", "face.png/below"], "face.png/below: Not a directory"),
         (["detect", ""], "the name is empty"),

@@ -28,11 +28,12 @@ pytestmark = pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable
 
 CONVERTERS = ("ycbcr", "hsv")
 NETWORKS = ("network", "previous-frame-network")
+APART = ("overlay", "ising", "grow", "pcnn", "track")  # they need settings, or another stage
 AXES = {
     "engine": ("kovac", "ellipse", "hsu", "bayes-small", *NETWORKS, "kmeans", *CONVERTERS),
     "stages": (
         "",
-        *(name for name in STAGES if name not in ("overlay", "ising", "grow", "track")),
+        *(name for name, stage in STAGES.items() if not (stage.software_only or name in APART)),
         "ising:1",
         "grow:2",
         "bbox overlay",
@@ -87,7 +88,7 @@ class Case:
         harness, lanes = self.simulator != "testbench", self.lanes > 1
         measured = (is_video := self.interface == "video") and self.sizing == "max_size"
         no_mask = self.output == "score" and not self.has("bbox regions")
-        on_mask = self.has("erode dilate open close majority grow steady")
+        on_mask = self.has("erode dilate open close majority grow pcnn steady")
         unseen = (no_mask and on_mask) or (self.has(DRAWING) and self.output != "picture")
         late = self.output == "picture" or self.has(f"texture adapt grow {DRAWING}")
         limits = {
@@ -219,6 +220,7 @@ LIVE = {"interface": ("video",), "stages": AXES["stages"][1:], "lanes": (1, 2)}
 SLOW = [
     *sample(22, 0, simulator=("amaranth", "cocotb", "testbench"))[:14],  # the first bring most
     *sample(3, 0, lanes=(1, 2), simulator=("compiled",)),
+    *sample(4, 0, engine=("bayes-small",), stages=("pcnn:2", "close:4:ellipse:2"), lanes=(1, 4)),
     # A netlist of the larger engines' multipliers takes many minutes.
     *sample(2, 0, engine=("kovac", "bayes-small"), lanes=(1, 2), simulator=("netlist",)),
     *(

@@ -62,6 +62,7 @@ class Dim(Stage):
 
 SHIPPED = [each() for each in STAGES.values() if each.phase <= Phase.MASK]
 SHIPPED += map(parse_stage, ["open:9", "close:5", "majority:7", "majority:15", "grow:1", "ising:1"])
+SHIPPED += map(parse_stage, ["open:4:ellipse:2", "erode:2:3"])
 ENDS = [(), (parse_stage("regions"),), (parse_stage("bbox"), parse_stage("overlay"))]
 
 
@@ -102,9 +103,9 @@ def check_eval(pipeline, height, width):
 
 
 @pytest.mark.parametrize("stage", SHIPPED, ids=str)
-def test_only_ising_and_steady_take_reruns(stage):
+def test_only_ising_pcnn_and_steady_take_reruns(stage):
     plain = check_eval(replace(skingate.load_model("bayes"), stages=(stage,)), 20, 30)
-    assert len(plain) == (33 if stage.name in ("ising", "steady") else 256)
+    assert len(plain) == (33 if stage.name in ("ising", "pcnn", "steady") else 256)
     assert len(set(plain.values())) > 5
 
 
