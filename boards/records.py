@@ -1,4 +1,10 @@
-"""How regions travel to the host, from every design. docs/link.md explains it."""
+"""How regions travel to the host, from every design.
+
+RECORDS packets carry items of one length, which run on across packets. Each is one number, low byte
+first. A frame is its regions, each perhaps followed by its details, and a status that closes it.
+A camera board also sends a status at once, and after 44 ms of silence. It leaves out a frame that
+starts while 1,024 items are waiting, which shows as a gap in `frames`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,22 @@
-"""The link's wire format, for the gateware and the host alike. docs/link.md explains it."""
+"""The link's wire format, for the gateware and the host alike. The UART is 8N1.
+
+A packet is START, a kind, a sequence number, an ack, a payload filled up with zeros, a CRC of all
+but START (polynomial 0x1021, from 0xFFFF, high byte first), and END. Numbers in a payload have
+their low byte first. A first request for 640x480 is A5 81 00 00, 245 zeros, 80 02 E0 01 6A A0 5A.
+
+The board takes a request only if it is sound, is the next in sequence, and finds a free slot. It
+keeps each numbered reply until the host acknowledges it, and stalls the core when those fill its
+buffer. The host leaves at most `Identity.window` requests unacknowledged. When the line falls
+silent, it sends FLUSH, RESEND and those requests, so that the core sees each pixel once.
+
+Pixels and results run on across lines and packets, and each frame starts a new packet. With a
+finder, a frame's results are followed by its records, as records.py defines them, and the host
+sends the next FRAME only once it has them. HELLO makes stages forget earlier frames, and returns a
+tunable core to the model that it was built with.
+
+A camera board takes no FRAME, and HELLO leaves its pipeline alone, so a host can join at any time.
+It serves the first WATCH or SNAPSHOT after a HELLO; watch/layout.py defines the crop.
+"""
 
 import binascii
 import struct
@@ -52,12 +70,12 @@ class Request(IntEnum):
     ACK = 0x02
     RESEND = 0x03  # send the replies from `ack` on again
     FRAME = NUMBERED | 0x01
-    PIXELS = NUMBERED | 0x02
-    SWEEP = NUMBERED | 0x03  # run the self-test
+    PIXELS = NUMBERED | 0x02  # as pixel_words.py packs them
+    SWEEP = NUMBERED | 0x03  # between frames, run the self-test: pixel n has the colour n
     WRITE = NUMBERED | 0x04  # set one register of a tunable core
     ENTRIES = NUMBERED | 0x05  # the next cells of its table
     WATCH = NUMBERED | 0x06  # report the camera's frames from now on
-    SNAPSHOT = NUMBERED | 0x07  # send a crop of the camera's next frame
+    SNAPSHOT = NUMBERED | 0x07  # send a crop of the next frame; its corner is placed like a size
 
 
 class Reply(IntEnum):

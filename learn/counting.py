@@ -13,7 +13,7 @@ from .lightness import GROUPS, group_of
 _SAMPLES = 6_000_000  # colours drawn for augmentation, each with its own random gains
 _PIECE = 500_000
 
-# Chosen on the ECU validation photos; docs/training.md says what they do.
+# Chosen on the ECU validation photos: the least gain of a dimmed colour, and how gains vary.
 DIMMEST = 0.35
 EXPOSURE_SPREAD = 0.05
 WHITE_BALANCE_SPREAD = 0.02

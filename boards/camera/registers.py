@@ -1,6 +1,7 @@
 """The OV7670's registers, by the data sheet's names, and the values that the design gives them.
 
-The tuning values are OmniVision's, as Linux's ov7670.c has them.
+The tuning values are OmniVision's, as Linux's ov7670.c has them, with the full output range that
+Adafruit's and Espressif's drivers use. This set has not been tried on a sensor.
 """
 
 from .options import CameraOptions

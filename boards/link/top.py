@@ -23,7 +23,7 @@ _REPLY_SLOTS = {"mask": 4, "score": 16}  # for RGB888, each makes a window of ov
 
 
 class Link(wiring.Component):
-    """Takes frames on `rx` and returns `pipeline`'s mask or score on `tx`, as docs/link.md says.
+    """Takes frames on `rx` and returns `pipeline`'s mask or score on `tx`, as wire.py defines.
 
     Both pins idle high, and `rx` may be asynchronous. The link keeps up with back-to-back packets,
     and results leave a packet at a time. `frames` and `self_test` choose the requests that it

@@ -1,4 +1,10 @@
-"""Srisuk's fuzzy combination of the best chroma pairs, as docs/methods.md reads it."""
+"""Srisuk's fuzzy combination of the best chroma pairs.
+
+The slides ("Probabilistic Formulation for Skin Detection") lack the equations. In this reading,
+both classes have one prior, and the pairs whose 2-D histograms have the lowest Bayes error are
+kept. A component's membership is P(skin | component) over its largest value, and its weight is 1 -
+2e, where e is its own Bayes error. The score is the weighted mean of the memberships.
+"""
 
 import numpy as np
 

@@ -1,4 +1,9 @@
-"""A rule of a few bounds on attributes built from normalised r, g, b and 1/3."""
+"""A rule of a few bounds on attributes built from normalised r, g, b and 1/3.
+
+This reads Gomez and Morales in two steps. Terms are r, g, b, their differences, and each less 1/3.
+Attributes are the terms, and the ratio or product of any two. From each of the best single tests,
+the search adds the range that raises F1 most, and then replaces its tests in turn.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,12 @@
-"""How long and how hard to train. This file needs no PyTorch."""
+"""How long and how hard to train. This file needs no PyTorch.
+
+Crops vary in zoom, angle, skin tone, light and noise, and nearly half move against their context,
+as `--previous-frame` will see them. The loss is cross-entropy plus each crop's soft F1, and missing
+darker skin costs more. Muon trains the weights, and Adam the biases and tables. Activations are
+whole numbers throughout, and weights are rounded a few at a time, so that the rest learn to make up
+for them. In fine-tuning, every fourth crop is a collage that the starting network labels, against
+forgetting.
+"""
 
 from dataclasses import dataclass, replace
 

@@ -65,7 +65,7 @@ def label(
 ) -> Labelling:
     """Write a model-labelled data set into `out`, or go on with the one that is there.
 
-    A bad input is raised, or given to `on_error`. docs/labelling.md explains the other keywords.
+    A bad input is raised, or given to `on_error`. docs/training.md explains the other keywords.
     """
     if per_video < 1 or (frames is not None and frames < 1):
         raise InputError("a video gives 1 frame or more")

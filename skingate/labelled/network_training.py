@@ -54,7 +54,7 @@ def train_network(
 ) -> TrainedNetwork:
     """Fine-tune the network `start`. `from_scratch` keeps only its shape, or names another.
 
-    docs/training.md explains the keywords.
+    The keywords are the options of `skingate train`; `checkpoint` names a file to resume from.
     """
     first = starting_point(start, from_scratch)
     assert isinstance(first.engine, Network)

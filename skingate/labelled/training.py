@@ -39,7 +39,7 @@ def train(
 ) -> Trained:
     """Fit a method, or make a table of a function from N x 3 RGB colours to N scores.
 
-    docs/training.md explains the keywords. `memory` counts bits.
+    The keywords are the options of `skingate train`. `memory` counts bits.
     """
     name, chosen = _method(method)
     if seed < 0:

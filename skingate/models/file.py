@@ -1,4 +1,4 @@
-"""The model file: TOML with a format version. docs/detectors.md describes it."""
+"""The model file: TOML with a format version. docs/reference.md describes it."""
 
 import re
 from collections.abc import Iterator

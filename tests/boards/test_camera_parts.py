@@ -77,7 +77,7 @@ def test_the_tuning_is_that_of_linuxs_driver(format, first, values):
 
 
 def test_the_docs_have_the_wiring_table():
-    assert wiring_table() in (Path(__file__).parents[2] / "docs/camera.md").read_text()
+    assert wiring_table() in (Path(__file__).parents[2] / "docs/boards.md").read_text()
 
 
 @pytest.mark.parametrize(

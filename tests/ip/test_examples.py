@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from amaranth.sim import Simulator
 from litex.build.generic_platform import GenericPlatform
 from litex.gen.fhdl.verilog import convert
 from migen import ClockDomain
@@ -72,4 +73,16 @@ def test_litex(settled):
 
 
 def test_amaranth():
-    exec(blocks("python")[1], {})
+    exec(blocks("python")[1], names := {})
+    detector = names["detector"]
+
+    async def one_pixel(ctx):
+        ctx.set(detector.i.payload, dict(zip("rgb", SKIN, strict=True)))
+        ctx.set(detector.i.valid, 1)
+        await ctx.tick().until(detector.o.valid)
+        assert ctx.get(detector.o.payload.skin) == 1
+
+    simulator = Simulator(detector)
+    simulator.add_clock(1e-8)
+    simulator.add_testbench(one_pixel)
+    simulator.run()

@@ -86,6 +86,6 @@ def test_an_unknown_name_lists_the_models():
 
 
 def test_the_docs_examples_load(load):
-    page = (Path(__file__).parents[2] / "docs/detectors.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference.md").read_text("utf-8")
     examples = re.findall(r"```toml\n(.*?)```", page, re.S)
     assert len({load(text) for text in examples}) == len(examples) > 1

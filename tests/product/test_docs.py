@@ -22,7 +22,7 @@ from skingate.hardware import attached
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PYTHON_TESTED_ELSEWHERE = {"ip.md", "extending.md"}
+PYTHON_TESTED_ELSEWHERE = {"ip.md", "architecture.md"}
 
 
 def blocks(page, slow):
@@ -55,17 +55,13 @@ def files(root, here, rgb, frames, photo, clip):
     for folder in ("samples", "examples"):
         shutil.copytree(root / folder, here / folder)
     photo("photo.jpg")
-    photo("frames/0001.png")
     clip("clip.mp4")
-    photo("1100nm.png", rgb[..., 0])
-    photo("1400nm.png", rgb[..., 0] // 5)
     sets = [(f"{each}/images", f"{each}/masks") for each in ("my-photos", "my-other-photos")]
-    for images, masks in [*sets, ("photos", "truth")]:
+    for images, masks in sets:
         for at, frame in enumerate(frames):
             photo(f"{images}/{at}.png", frame)
             photo(f"{masks}/{at}.png", frame[..., 0] > frame[..., 2].astype(int) + 40)
     photo("empty-rooms/0.png", rgb[..., ::-1])
-    Path("pixels.csv").write_text("r,g,b,label\n224,172,140,1\n90,140,230,0\n")
 
 
 @pytest.fixture
@@ -121,8 +117,9 @@ def test_the_readme_shows_what_its_first_command_prints(files, cli):
 
 def test_getting_started_gives_what_it_promises(follow):
     names, printed = follow(ROOT / "docs/start.md", False)
-    assert 0 < names["mask"].mean() < 255
-    assert np.array_equal(cv2.imread("out/photo.hw.png", cv2.IMREAD_GRAYSCALE), names["mask"])
+    assert 0.02 < names["mask"].mean() < 0.5
+    found = cv2.imread("out/astronaut.hw.png", cv2.IMREAD_GRAYSCALE)
+    assert np.array_equal(found, 255 * names["mask"])
     assert printed.startswith("1 of 2 pixels are skin")
 
 
@@ -130,6 +127,6 @@ def test_getting_started_gives_what_it_promises(follow):
 def test_the_link_example_runs_on_a_simulated_board(files, monkeypatch):
     # A real board's time-out would make this a test of the simulator's speed.
     monkeypatch.setattr(port, "connect", partial(port.connect, timeout=attached._SIMULATED_TIMEOUT))
-    ((_, block),) = blocks(ROOT / "docs/link.md", True)
+    (block,) = (text for kind, text in blocks(ROOT / "docs/boards.md", True) if kind == "python")
     with attached._simulate(load_model("box"), "mask", False) as terminal:
         exec(block.replace('"/dev/ttyUSB1"', repr(terminal.path)), {})

@@ -1,6 +1,7 @@
-"""The changes that docs/extending.md shows work, in a copy of the package."""
+"""The changes that docs/architecture.md shows work, in a copy of the package."""
 
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
+PAGE = (ROOT / "docs/architecture.md").read_text("utf-8")
 
 
 def blocks(language):
@@ -60,4 +61,5 @@ def test_the_new_board_builds_in_both_ways(follow, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(blocks("python"), names := {})
     assert (names["built"].clock_mhz, names["built"].bitstream.read_bytes()) == (156, bits)
+    runpy.run_path(ROOT / "examples/own_boards.py")
     assert (tmp_path / "out/orangecrab.bit").exists() and (tmp_path / "out/upduino.bin").exists()

@@ -35,7 +35,7 @@ def test_the_source_that_a_page_names_exists(page):
     text = page.read_text("utf-8")
     paths = re.findall(r"[` ]((?:golden|hdl|sim|boards|learn|skingate|bench|tests)/[\w/.]*)", text)
     names = re.findall(r"`(skingate(?:\.\w\w+)+)[`(]", text)
-    if page.name != "extending.md":  # which names files that the reader adds
-        assert [path for path in paths if not (ROOT / path).exists()] == []
+    added = re.findall(r"^\+\+\+ (.*)", text, re.M)  # by the reader
+    assert [path for path in paths if not ((ROOT / path).exists() or path in added)] == []
     for name in names:
         pkgutil.resolve_name(name)
