@@ -40,7 +40,7 @@ constraints: test-newest
 	build/newest/bin/uv pip freeze --python build/newest/bin/python --exclude-editable \
 		| grep -Ev '^(pip|triton|nvidia-.*|cuda-.*)==' | sed 's/+.*//' > constraints.txt
 
-bench: $(VENV)/base $(VENV)/train
+bench: $(VENV)/faces $(VENV)/train
 	$(BIN)/python bench/run.py
 
 # Neither mypy nor import-linter follows the folders' mapping, so they read a copy laid out as installed.
@@ -61,7 +61,7 @@ $(VENV)/base: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) -e .
 	touch $@
 
-$(VENV)/test $(VENV)/lint: pyproject.toml constraints.txt | $(BIN)/uv
+$(VENV)/test $(VENV)/lint $(VENV)/faces: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) -e ".[$(@F)]"
 	touch $@
 

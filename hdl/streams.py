@@ -55,6 +55,3 @@ def forward(m: Module, outer: Any, inner: Any, names: Iterable[str]) -> None:
             wiring.connect(m, wiring.flipped(getattr(outer, name)), getattr(inner, name))
         else:
             m.d.comb += getattr(outer, name).eq(getattr(inner, name))
-
-
-PIXEL = beat({"r": 8, "g": 8, "b": 8})

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...support.extras import require_extra
 from .stage import Phase, Planes, Stage
 
 _SEARCHED_SIDE = 384  # a larger picture is shrunk to this for the detector
@@ -65,6 +66,7 @@ def find_faces(luma: np.ndarray) -> list[tuple[int, int, int]]:
 
 @cache
 def _cascade() -> Any:
+    require_extra("faces", "face-adapt", "scikit-image")
     from skimage.data import lbp_frontal_face_cascade_filename
     from skimage.feature import Cascade
 

@@ -20,8 +20,13 @@ _TOOLS = (
     ("iverilog", "--sim cocotb", False),
     ("verilator", "faster large circuits, --sim cocotb-verilator", False),
 )
-_PACKAGES = ("skingate", "amaranth", "numpy", "pillow", "cocotb", "torch", "transformers")
-_EXTRAS = {"cocotb": "--sim cocotb", "torch": "Training a network", "transformers": "label"}
+_EXTRAS = {
+    "cocotb": "--sim cocotb",
+    "torch": "Training a network",
+    "transformers": "label",
+    "scikit-image": "--stage face-adapt",
+}
+_PACKAGES = ("skingate", "amaranth", "numpy", "pillow", *_EXTRAS)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

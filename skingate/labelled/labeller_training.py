@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..learn.crops.mixture import Mixture
 from ..learn.network.recipe import LABELLER, recipe_for
+from ..support.extras import require_extra
 from ..support.files import write_whole
-from .extra import require_extra
 from .holdout import Holdout, score_holdout
 from .network_training import check_resume
 
@@ -34,7 +34,7 @@ def train_labeller(
     """`checkpoint` is a folder for the photos' tokens too. It is deleted at the end."""
     recipe = recipe_for(LABELLER, steps, batch, seed)
     check_resume(checkpoint, resume, is_ours=(checkpoint / _CHECKPOINT_MARK).exists())
-    require_extra("training the labeller", "torch", "transformers")
+    require_extra("train", "training the labeller", "torch", "transformers")
 
     from ..learn.cores import single_threaded_libraries
     from ..learn.labeller.backbone import Backbone

@@ -15,13 +15,13 @@ from ..learn.frame_sample import varied_frames
 from ..learn.labeller import BACKBONE, SHIPPED_HEAD
 from ..support.batch import Item, find_pictures
 from ..support.errors import InputError, InputWarning
+from ..support.extras import require_extra
 from ..support.files import require_room
 from ..support.parallel import parallel_map
 from ..support.pictures import read_rgb
 from ..support.progress import progress, waiting
 from ..support.video import Video
 from ..support.video_names import camera_number, is_video
-from .extra import require_extra
 from .new_set import NewSet, Unlabelled
 
 PER_VIDEO = 30
@@ -69,7 +69,7 @@ def label(
     """
     if per_video < 1 or (frames is not None and frames < 1):
         raise InputError("a video gives 1 frame or more")
-    require_extra("label", "torch", "transformers")
+    require_extra("train", "label", "torch", "transformers")
     folder, head_path = Path(out), Path(head or SHIPPED_HEAD)
     skipped: list[Path] = []
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs

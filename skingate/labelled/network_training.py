@@ -16,8 +16,8 @@ from ..models.shape import read_shape
 from ..software.detector import Model, load_model
 from ..software.finding import detect
 from ..support.errors import InputError
+from ..support.extras import require_extra
 from ..support.progress import waiting
-from .extra import require_extra
 from .holdout import Finder, Holdout, confusions, score_holdout
 
 NETWORKS = ("context", "context-small", "context-large")
@@ -63,7 +63,7 @@ def train_network(
     kept = None if checkpoint is None else Path(checkpoint)
     check_resume(kept, resume, is_ours=bool(kept and kept.is_file()))
     mixture = mixture_of(dataset, no_skin)
-    require_extra("training a network", "torch")
+    require_extra("train", "training a network", "torch")
 
     from ..learn.network.fitting import fit_network
 

@@ -108,7 +108,15 @@ def test_an_install_works_by_itself(request, tmp_path, photo, origin):
     run(*PIP, "--python", python, "install", "--no-compile", request.getfixturevalue(origin))
     installed = {path.name for path in venv.glob("lib/*/site-packages/*")}
     assert "skingate" in installed
-    assert not installed & {"torch", "pytest", "hypothesis", "cocotb", "mypy", "ruff"}
+    assert not installed & {
+        "torch",
+        "pytest",
+        "hypothesis",
+        "cocotb",
+        "scikit-image",
+        "mypy",
+        "ruff",
+    }
 
     face = photo(folder / "ä face.png")
     cache = {"SKINGATE_CACHE": str(folder / "cäche")}

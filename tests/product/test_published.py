@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import skingate
 from skingate.golden import Run
 from skingate.golden.pixels import Pixels
-from skingate.golden.stages import STAGES, maxent, parse_stage
+from skingate.golden.stages import STAGES, face_adapt, maxent, parse_stage
 from skingate.golden.stages.face_adapt import find_faces
 
 SOFTWARE = [name for name, stage in STAGES.items() if stage.software_only]
@@ -141,3 +141,10 @@ def test_hardware_says_why_not(cli, photo, command, name):
 def test_settings_have_ranges(text):
     with pytest.raises(skingate.InputError, match=f"not {text.split(':')[-1]}$"):
         parse_stage(text)
+
+
+def test_without_its_extra_face_adapt_says_what_to_install(cli, root, monkeypatch):
+    monkeypatch.setattr("skingate.support.extras.find_spec", lambda name: None)
+    monkeypatch.setattr(face_adapt, "_cascade", face_adapt._cascade.__wrapped__)
+    ran = cli("detect", root / "samples/hopper.jpg", "--stage", "face-adapt")
+    assert (ran.status, ran.err.count("\n")) == (2, 1) and "pip install scikit-image" in ran.err
